@@ -1,0 +1,5 @@
+"""An exact reference for entropy, information gain, Gini, and the trees built on them."""
+
+from dtref.errors import InputError, Undecided
+from dtref.exact import LogSum, Ratio, log
+from dtref.measures import *  # noqa: F403

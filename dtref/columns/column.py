@@ -1,0 +1,165 @@
+"""A column as its distinct values in order, and each row's place among them."""
+
+from bisect import bisect_left, bisect_right
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from attrs import cmp_using, evolve, field, frozen
+from numpy.typing import NDArray
+
+from dtref.errors import InputError
+from dtref.exact import Rational, exact, whole_numbers
+from dtref.exact.real import approximate
+
+Array: TypeAlias = NDArray[Any]
+Label: TypeAlias = str | bool | int | float | Fraction | Decimal
+"""A category or a class."""
+Kind: TypeAlias = Literal["numeric", "categorical"]
+Precision: TypeAlias = Literal["exact", "float64", "float32"]
+
+
+def frozen_array(array: Array) -> Array:
+    """A read-only view."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def array_field() -> Any:
+    """An attrs field that holds a read-only array and compares by its contents."""
+    return field(converter=frozen_array, eq=cmp_using(np.array_equal), hash=False)
+
+
+def integer_array(integers: list[int]) -> Array:
+    """Machine integers if no sum of them can overflow, else Python's own."""
+    return np.array(integers, dtype=np.int64 if sum(map(abs, integers)) < 1 << 62 else object)
+
+
+@frozen
+class Column:
+    """A named column. Row `i` holds `levels[codes[i]]`, and the code `len(levels)` is missing."""
+
+    name: str
+    kind: Kind
+    levels: Array = array_field()
+    """The distinct values, ascending. `number` says what a numeric one means."""
+    codes: Array = array_field()
+    spellings: tuple[str, ...] | None = None
+    """How a file wrote each numeric level. A class label keeps its spelling."""
+    declared: tuple[Label, ...] | None = None
+    """The categories that a file's header lists, in its order, used or not."""
+    binary: bool = False
+    """Whether a float means its binary value rather than its shortest decimal."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def missing_code(self) -> int:
+        return len(self.levels)
+
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool(self.codes.max(initial=-1) == self.missing_code)
+
+    def number(self, code: int) -> Rational:
+        """The exact value of a numeric level."""
+        level = self.levels[code]
+        return exact(Fraction(float(level)) if self.binary else level)
+
+    def value(self, code: int) -> Label | None:
+        """The category or exact number that a code stands for; `None` if it is missing."""
+        if code == self.missing_code:
+            return None
+        return self.number(code) if self.kind == "numeric" else self.labels[code]
+
+    def values(self) -> tuple[Label | None, ...]:
+        """The value in each row."""
+        distinct = [self.value(code) for code in range(self.missing_code + 1)]
+        return tuple([distinct[code] for code in self.codes.tolist()])
+
+    @cached_property
+    def labels(self) -> tuple[Label, ...]:
+        """The levels as class labels: spelt as in the file, or of the type they came in."""
+        return self.spellings or tuple(self.levels.tolist())
+
+    @cached_property
+    def code_of(self) -> dict[Label | None, int]:
+        """The inverse of `value`."""
+        return {self.value(code): code for code in range(self.missing_code + 1)}
+
+    @cached_property
+    def floats(self) -> Array:
+        """The float nearest to each numeric level, in the precision that it came in."""
+        if self.levels.dtype == object:
+            return frozen_array(np.array([approximate(level) for level in self.levels], float))
+        return self.levels if self.levels.dtype.kind == "f" else self.levels.astype(float)
+
+    @cached_property
+    def integers(self) -> tuple[Array, int]:
+        """The numeric levels as Python integers over a common denominator."""
+        if self.levels.dtype == np.float64:  # As `number`, without making a Fraction of each.
+            floats = self.levels.tolist()
+            numbers = floats if self.binary else map(Decimal, map(repr, floats))
+            ratios = [number.as_integer_ratio() for number in numbers]
+            denominators = list({bottom for _, bottom in ratios})
+            factors, common = whole_numbers(Fraction(1, bottom) for bottom in denominators)
+            factor = dict(zip(denominators, factors, strict=True))
+            whole = [top * factor[bottom] for top, bottom in ratios]
+        else:
+            whole, common = whole_numbers(map(self.number, range(len(self.levels))))
+        return frozen_array(np.array(whole, dtype=object)), common
+
+    def rank(self, threshold: Rational, *, strict: bool = False) -> int:
+        """How many levels are at most the threshold, or below it if `strict`."""
+        # Rounding keeps order, so only the levels that round as the threshold does are in doubt.
+        with np.errstate(over="ignore"):
+            near = self.floats.dtype.type(approximate(threshold))
+        low = int(self.floats.searchsorted(np.nextafter(near, -np.inf), "left"))
+        high = int(self.floats.searchsorted(np.nextafter(near, np.inf), "right"))
+        search = bisect_left if strict else bisect_right
+        return search(range(high), threshold, low, key=self.number)
+
+    def take(self, rows: Array) -> "Column":
+        """The given rows, with only the levels that they use."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=self.missing_code + 1) > 0
+        renumbered: Array = (np.cumsum(used) - used).astype(np.int32)
+        kept = np.flatnonzero(used[:-1])
+        spellings = self.spellings and tuple(self.spellings[code] for code in kept)
+        return evolve(self, levels=self.levels[kept], codes=renumbered[codes], spellings=spellings)
+
+    def as_categorical(self) -> "Column":
+        """The same column with each number taken as a category."""
+        if self.kind == "categorical":
+            return self
+        values = [self.number(code) for code in range(len(self.levels))]
+        return Column(self.name, "categorical", np.array(values, dtype=object), self.codes)
+
+    def rounded_to(self, precision: Precision) -> "Column":
+        """The numbers as a program that holds them in binary floats sees them."""
+        if precision == "exact" or self.kind != "numeric":
+            return self
+        with np.errstate(over="ignore"):
+            rounded = self.floats.astype(precision)
+        if not np.isfinite(rounded).all():
+            raise InputError(f"column {self.name!r} holds a number too large for {precision}")
+        fresh = np.ones(len(rounded) + 1, dtype=bool)
+        fresh[1:-1] = rounded[1:] != rounded[:-1]
+        codes = self.codes if fresh.all() else (np.cumsum(fresh, dtype=np.int32) - 1)[self.codes]
+        return Column(self.name, "numeric", rounded[fresh[:-1]].astype(float), codes, binary=True)
+
+    def in_declared_order(self) -> "Column":
+        """The categories as declared or, if they were not, in order of first appearance."""
+        if self.declared is None:
+            seen = self.codes[np.sort(np.unique(self.codes, return_index=True)[1])]
+            order = tuple(self.labels[code] for code in seen if code != self.missing_code)
+        else:
+            order = self.declared
+        place = {label: code for code, label in enumerate(order)}
+        codes = np.array([*(place[label] for label in self.labels), len(order)], np.int32)
+        levels = np.array(order, dtype=object)
+        return Column(self.name, "categorical", levels, codes[self.codes], declared=order)
