@@ -1,6 +1,7 @@
 """A rational plus a rational combination of logarithms: the kind of number that an entropy is."""
 
 import math
+import numbers
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -41,22 +42,12 @@ class LogSum(Real):
     @staticmethod
     def sum(parts: "Iterable[LogSum | Rational]") -> "LogSum":
         """Add many numbers in one step."""
-        sums = [lift(part) for part in parts]
-        bases = {part.base for part in sums if part.terms}
-        if len(bases) > 1:
-            raise InputError(f"cannot add logarithms to the bases {sorted(map(str, bases))}")
-        common = math.lcm(*[part.denominator for part in sums])
-        constant, terms = 0, []
-        for part in sums:
-            factor = common // part.denominator
-            constant += part.constant * factor
-            terms += [(n, c * factor) for n, c in part.terms]
-        return LogSum(collect(terms), common, constant, bases.pop() if bases else 2)
+        return _combine([(1, lift(part)) for part in parts])
 
     def __add__(self, other: "LogSum | Rational") -> "LogSum":
         if not isinstance(other, LogSum | int | Fraction):
             return NotImplemented
-        return LogSum.sum((self, other))
+        return _combine([(1, self), (1, lift(other))])
 
     __radd__ = __add__
 
@@ -69,7 +60,7 @@ class LogSum(Real):
     def __sub__(self, other: "LogSum | Rational") -> "LogSum":
         if not isinstance(other, LogSum | int | Fraction):
             return NotImplemented
-        return LogSum.sum((self, -other))
+        return _combine([(1, self), (-1, lift(other))])
 
     def __rsub__(self, other: Rational) -> "LogSum":
         return (-self).__add__(other)
@@ -86,11 +77,11 @@ class LogSum(Real):
     @overload
     def __truediv__(self, divisor: "LogSum") -> "Ratio": ...
     def __truediv__(self, divisor: "LogSum | Rational") -> "LogSum | Ratio":
-        if isinstance(divisor, LogSum):
+        if type(divisor) is LogSum:
             from dtref.exact.ratio import Ratio
 
             return Ratio(self, divisor)
-        if not isinstance(divisor, int | Fraction):
+        if not isinstance(divisor, (int, Fraction)):
             return NotImplemented
         if divisor == 0:
             raise ZeroDivisionError("division by zero")
@@ -99,7 +90,7 @@ class LogSum(Real):
         )
 
     def _scaled(self, top: int, bottom: int) -> "LogSum":
-        terms = tuple([(n, c * top) for n, c in self.terms]) if top else ()
+        terms = self.terms if top == 1 else tuple([(n, c * top) for n, c in self.terms if top])
         return LogSum(terms, self.denominator * bottom, self.constant * top, self.base)
 
     def in_base(self, base: Base | float) -> "LogSum":
@@ -204,6 +195,21 @@ class LogSum(Real):
         return top if plain.denominator == 1 else rf"\frac{{{top}}}{{{digits(plain.denominator)}}}"
 
 
+def _combine(parts: list[tuple[int, LogSum]]) -> LogSum:
+    """The sum of the parts, each with its sign. One without logarithms fits any base."""
+    bases = {part.base for _, part in parts if part.terms} or {p.base for _, p in parts} - {2}
+    if len(bases) > 1 and any(part.terms for _, part in parts):
+        raise InputError(f"cannot add logarithms to the bases {sorted(map(str, bases))}")
+    common = math.lcm(*[part.denominator for _, part in parts])
+    constant, terms = 0, []
+    for sign, part in parts:
+        factor = sign * (common // part.denominator)
+        constant += part.constant * factor
+        for argument, coefficient in part.terms:
+            terms.append((argument, coefficient * factor))
+    return LogSum(collect(terms), common, constant, bases.pop() if len(bases) == 1 else 2)
+
+
 def lift(number: LogSum | Rational) -> LogSum:
     """Any rational as a `LogSum`."""
     return number if type(number) is LogSum else LogSum((), number.denominator, number.numerator)  # type: ignore[union-attr]
@@ -224,7 +230,7 @@ def log(number: Numeric, base: Base | float = 2) -> LogSum:
 def _checked(base: Base | float) -> Base:
     if base in ("e", math.e):
         return "e"
-    if isinstance(base, int | float) and 2 <= base < math.inf and base == int(base):
+    if isinstance(base, numbers.Real) and 2 <= base < math.inf and base == int(base):
         return int(base)
     raise InputError(f'the base must be "e" or a whole number above 1, not {base!r}')
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from dtref.exact.logsum import LogSum, lift
+from dtref.exact.logsum import LogSum
 from dtref.exact.rational import Rational
 from dtref.exact.real import Enclosure, Exact, Real, as_rational, closed_form, enclose, latex
 
@@ -48,11 +48,19 @@ class Ratio(Real):
         # Cross-multiplied, a/b = c/d is an identity between products of linear forms. These
         # factor in one way only, so either a/b is rational, which the caller tests, or this holds.
         if isinstance(other, LogSum):
-            other = Ratio(other, lift(1))
+            other = Ratio(other, LogSum(constant=1, base=other.base))
         if not isinstance(other, Ratio):
             return False
-        factor = self.denominator.multiple_of(other.denominator)
-        return factor is not None and self.numerator == factor * other.numerator
+        (top, bottom), (other_top, other_bottom) = self._in_bits(), other._in_bits()
+        factor = bottom.multiple_of(other_bottom)
+        return factor is not None and top == factor * other_top
+
+    def _in_bits(self) -> tuple[LogSum, LogSum]:
+        """Both parts in bits, if they share a unit that cancels."""
+        top, bottom = self.numerator, self.denominator
+        if top.base != bottom.base or (top.base == "e" and (top.constant or bottom.constant)):
+            return top, bottom
+        return top.in_base(2), bottom.in_base(2)
 
     def __mul__(self, factor: Rational) -> "Ratio":
         if not isinstance(factor, int | Fraction):
@@ -62,10 +70,10 @@ class Ratio(Real):
     __rmul__ = __mul__
 
     def __sub__(self, other: Exact) -> "Difference":
-        return Difference(self, other)
+        return Difference(self, other) if isinstance(other, Exact) else NotImplemented
 
     def __rsub__(self, other: Exact) -> "Difference":
-        return Difference(other, self)
+        return Difference(other, self) if isinstance(other, Exact) else NotImplemented
 
     def _plain(self) -> LogSum | Rational | None:
         """The same number without a quotient, if it needs none."""

@@ -138,6 +138,8 @@ class Real(ABC):
             return format(str(self), spec)
         places = int(precision or 6)
         full = f"{head}.{places}{kind or 'g'}"
+        if kind in ("e", "E") and not self:  # A Decimal zero would keep an arbitrary exponent.
+            return format(Decimal(f"0e-{places}"), full)
         return self._rounded(lambda top, bottom: format(_sticky(top, bottom, places), full))
 
     def __repr__(self) -> str:

@@ -38,9 +38,7 @@ def distribution(counts: Counts) -> list[int]:
 
 def joint(table: Joint) -> list[list[int]]:
     """A validated rectangle of whole counts."""
-    frame = None if isinstance(table, list | tuple) else from_frame(table)
-    lines = zip(*(series.values for series in frame), strict=True) if frame else entries(table)
-    rows = [entries(row) for row in lines]
+    rows = _matched(entries(table))
     widths = sorted(set(map(len, rows)))
     if len(widths) > 1:
         raise InputError(f"the rows of a table of counts differ in length: {widths}")
@@ -49,21 +47,37 @@ def joint(table: Joint) -> list[list[int]]:
 
 
 def aligned(first: Counts, second: Counts) -> tuple[list[int], list[int]]:
-    """Two distributions over the same outcomes. Mappings are matched by key."""
-    if isinstance(first, Mapping) and isinstance(second, Mapping):
-        keys = {**first, **second}
-        first, second = [first.get(k, 0) for k in keys], [second.get(k, 0) for k in keys]
-    p, q = distribution(first), distribution(second)
+    """Two distributions over the same outcomes. Mappings and series are matched by key."""
+    p, q = map(distribution, _matched([first, second]))
     if len(p) != len(q):
         raise InputError(f"the distributions have {len(p)} and {len(q)} outcomes")
     return p, q
 
 
+def _matched(containers: list[Any]) -> list[list[Any]]:
+    """The entries of each container. If all have keys, they are lined up, with 0 for one absent."""
+    if not all(hasattr(container, "keys") for container in containers):
+        return [entries(container) for container in containers]
+    keys = [list(container.keys()) for container in containers]
+    rows = [entries(container) for container in containers]
+    if all(own == keys[0] for own in keys):
+        return rows
+    if any(len(set(own)) != len(row) for own, row in zip(keys, rows, strict=True)):
+        raise InputError("the counts cannot be matched by label: a label is repeated")
+    every = dict.fromkeys(chain.from_iterable(keys))
+    tables = (dict(zip(own, row, strict=True)) for own, row in zip(keys, rows, strict=True))
+    return [[table.get(key, 0) for key in every] for table in tables]
+
+
 def entries(container: Any) -> list[Any]:
-    """The entries of a sequence or array, or the values of a mapping."""
+    """The entries of a sequence or array, the values of a mapping, or the rows of a frame."""
     if isinstance(container, list | tuple):
         return list(container)
-    if getattr(getattr(container, "dtype", None), "kind", None) in ("i", "u") and container.ndim:
+    if getattr(container, "ndim", None) == 0:
+        raise InputError("expected a sequence of counts, not a single number")
+    if hasattr(container, "columns") and (frame := from_frame(container)):
+        return list(zip(*(series.values for series in frame), strict=True))
+    if getattr(getattr(container, "dtype", None), "kind", None) in ("i", "u"):
         return list(container.tolist())
     if isinstance(container, str | bytes | Set) or not isinstance(container, Iterable):
         raise InputError(f"expected a sequence of counts, not {type(container).__name__}")

@@ -4,14 +4,13 @@ Each function gives the *total* impurity of a group of rows, which is its impuri
 weight. Totals simply add over the branches of a split.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from attrs import frozen
 
 from dtref.exact import LogSum, Rational, log
-from dtref.exact.basis import collect
 
 Number: TypeAlias = Any
 """A number of whichever arithmetic is in use. It has `+`, `-` and `*`."""
@@ -61,15 +60,32 @@ def total_poisson(sums: Iterable[Number], weight: Number, using: Arithmetic) -> 
     return with_logarithms - using.xlog(first, first) + using.xlog(first, weight)
 
 
+def information_terms(
+    rows: Sequence[Sequence[Number]], xs: Sequence[Number], ys: Sequence[Number]
+) -> Iterator[tuple[Number, Number]]:
+    """`Σ c·log(c·n / (x·y))` as pairs `(argument, coefficient)`, from a table and its margins."""
+    weight = sum(xs)
+    for row, x in zip(rows, xs, strict=True):
+        for cell, y in zip(row, ys, strict=True):
+            if cell:
+                yield from ((cell, cell), (weight, cell), (x, -cell), (y, -cell))
+
+
+def divergence(pairs: Iterable[tuple[Number, Number]], using: Arithmetic) -> Number:
+    """`Σ p·log(p/q)`, from pairs of probabilities."""
+    return using.sum(using.xlog(p, using.divide(p, q)) for p, q in pairs)
+
+
 def _exact_sum(parts: Iterable[LogSum | Rational]) -> LogSum | Rational:
     parts = list(parts)
     return LogSum.sum(parts) if LogSum in map(type, parts) else sum(parts)
 
 
 def _exact_xlog(x: Rational, y: Rational) -> LogSum:
-    if not x:
-        return LogSum()
-    return LogSum(collect([(y, x)])) if type(x) is int and type(y) is int else x * log(y)
+    if not x or y == 1:
+        return _ZERO
+    return LogSum(((y, x),)) if type(x) is int and type(y) is int else x * log(y)
 
 
+_ZERO = LogSum()
 EXACT = Arithmetic(sum=_exact_sum, max=max, divide=Fraction, xlog=_exact_xlog)

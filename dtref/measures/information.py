@@ -23,7 +23,7 @@ from dtref.measures.counts import (
     joint,
     row_totals,
 )
-from dtref.measures.formulas import EXACT, total_entropy
+from dtref.measures.formulas import EXACT, divergence, information_terms, total_entropy
 
 
 def entropy(counts: Counts, *, base: Base | float = 2) -> LogSum:
@@ -69,16 +69,7 @@ def mutual_information(counts: Joint, *, base: Base | float = 2) -> LogSum:
     """
     rows = joint(counts)
     xs, ys = row_totals(rows), column_totals(rows)
-    weight = sum(xs)
-    # In counts, a cell's term is c·(log c + log n − log x − log y) / n.
-    logarithms = (
-        term
-        for row, x in zip(rows, xs, strict=True)
-        for cell, y in zip(row, ys, strict=True)
-        if cell
-        for term in ((cell, cell), (weight, cell), (x, -cell), (y, -cell))
-    )
-    return LogSum(collect(logarithms), weight).in_base(base)
+    return LogSum(collect(information_terms(rows, xs, ys)), sum(xs)).in_base(base)
 
 
 def information_gain(counts: Joint, *, base: Base | float = 2) -> LogSum:
@@ -138,7 +129,8 @@ def kl_divergence(p: Counts, q: Counts, *, base: Base | float = 2) -> LogSum | f
     pairs = _possible_outcomes(p, q)
     if any(other == 0 for _, other in pairs):
         return math.inf
-    return LogSum.sum(share * log(share / other) for share, other in pairs).in_base(base)
+    total: LogSum = divergence(pairs, EXACT)
+    return total.in_base(base)
 
 
 def _possible_outcomes(p: Counts, q: Counts) -> list[tuple[Fraction, Fraction]]:
