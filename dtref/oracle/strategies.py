@@ -1,0 +1,140 @@
+"""Hypothesis strategies in which zeros, ties and duplicates are common.
+
+Each gives lists of whole counts, of which at least one is positive. Premises hold by construction.
+"""
+
+from collections.abc import Callable, Mapping
+
+from hypothesis import strategies as st
+from hypothesis.strategies import DrawFn, SearchStrategy
+
+from dtref.errors import InputError
+from dtref.laws import Case, Condition, Law
+from dtref.laws import case as conditions
+
+__all__ = ["counts", "independent_tables", "joint_tables", "law_cases", "markov_chains"]
+
+Rows = list[list[int]]
+
+
+def counts(
+    *, min_size: int = 1, max_size: int = 6, max_count: int = 1000
+) -> SearchStrategy[list[int]]:
+    """The counts of one variable.
+
+    >>> from hypothesis import find
+    >>> find(counts(), lambda drawn: len(drawn) == 2 and all(drawn))
+    [1, 1]
+    """
+    if not 1 <= min_size <= max_size or max_count < 1:
+        raise InputError("counts need 1 <= min_size <= max_size and a max_count of at least 1")
+    small = st.integers(0, min(3, max_count))
+    return st.one_of(
+        st.lists(cells, min_size=min_size, max_size=max_size)
+        for cells in (small, small | st.integers(0, max_count))
+    ).map(lambda drawn: drawn if any(drawn) else [*drawn[1:], 1])
+
+
+def _sized(size: int, max_count: int = 1000) -> SearchStrategy[list[int]]:
+    return counts(min_size=size, max_size=size, max_count=max_count)
+
+
+@st.composite
+def joint_tables(
+    draw: DrawFn, *, max_rows: int = 4, max_columns: int = 4, max_count: int = 1000
+) -> Rows:
+    """A table with a row for each value of X. Rows may be empty or repeated."""
+    height, width = draw(st.integers(1, max_rows)), draw(st.integers(1, max_columns))
+    cells = draw(_sized(height * width, max_count))
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    if height < max_rows and draw(st.booleans()):
+        rows.append(list(draw(st.sampled_from(rows))))
+    return rows
+
+
+@st.composite
+def independent_tables(draw: DrawFn, *, max_size: int = 4, max_count: int = 30) -> Rows:
+    """A table of independent X and Y: the product of two margins of counts up to `max_count`."""
+    margin = counts(max_size=max_size, max_count=max_count)
+    xs, ys = draw(margin), draw(margin)
+    return [[x * y for y in ys] for x in xs]
+
+
+@st.composite
+def markov_chains(draw: DrawFn, *, max_size: int = 3, max_count: int = 30) -> list[Rows]:
+    """Counts `[x][y][z]` of a chain X → Y → Z: at each y, a product of counts up to `max_count`."""
+    rows = draw(joint_tables(max_rows=max_size, max_columns=max_size, max_count=max_count))
+    depth = draw(st.integers(1, max_size))
+    onward = [draw(_sized(depth, max_count)) for _ in rows[0]]
+    return [[[c * z for z in zs] for c, zs in zip(row, onward, strict=True)] for row in rows]
+
+
+@st.composite
+def _cubes(draw: DrawFn) -> list[Rows]:
+    depth, rows = draw(st.integers(1, 3)), draw(joint_tables(max_rows=3, max_columns=3))
+    return [[draw(_sized(depth)) if cell else [0] * depth for cell in row] for row in rows]
+
+
+@st.composite
+def _relabelled(draw: DrawFn) -> list[Rows]:
+    rows = draw(joint_tables())
+    names = draw(st.permutations(range(len(rows))))
+    return [
+        [[cell * (z == name) for z in range(len(rows))] for cell in row]
+        for row, name in zip(rows, names, strict=True)
+    ]
+
+
+@st.composite
+def _occupied_rows(draw: DrawFn, most: int) -> Rows:
+    return draw(st.lists(_sized(draw(st.integers(1, 4))), min_size=2, max_size=most))
+
+
+def _flat(tables: SearchStrategy[Rows]) -> SearchStrategy[list[Rows]]:
+    return tables.map(lambda rows: [[[cell] for cell in row] for row in rows])
+
+
+def _single(vectors: SearchStrategy[list[int]]) -> SearchStrategy[list[Rows]]:
+    return _flat(vectors.map(lambda drawn: [[count] for count in drawn]))
+
+
+def _cover(rows: Rows) -> Rows:
+    return [rows[0], [q or min(p, 1) for p, q in zip(*rows, strict=True)]]
+
+
+def _keep_largest(drawn: list[int]) -> list[int]:
+    return [count * (place == drawn.index(max(drawn))) for place, count in enumerate(drawn)]
+
+
+_MEETING: Mapping[Condition, Callable[[], SearchStrategy[list[Rows]]]] = {
+    conditions.CONSTANT: lambda: _single(counts().map(_keep_largest)),
+    conditions.UNIFORM: lambda: _single(counts().map(lambda drawn: [max(drawn)] * len(drawn))),
+    conditions.VARIES: lambda: _flat(_occupied_rows(4)),
+    conditions.INDEPENDENT: lambda: _flat(independent_tables()),
+    conditions.MARKOV: markov_chains,
+    conditions.RELABELLED: _relabelled,
+    conditions.PAIR: lambda: _flat(_occupied_rows(2)),
+    conditions.SAME: lambda: _flat(counts().map(lambda p: [p, [3 * count for count in p]])),
+    conditions.COVERED: lambda: _flat(_occupied_rows(2).map(_cover)),
+}
+
+
+@st.composite
+def law_cases(draw: DrawFn, law: Law) -> Case:
+    """Cases that meet a law's premises, with its equality cases well represented."""
+    variables = law.variables
+    if law.premises:
+        cubes = _MEETING[law.premises[0]]().filter(lambda cube: law.applies(_case(cube)))
+    elif "Z" in variables:
+        cubes = _cubes()
+    else:
+        cubes = _flat(joint_tables()) if "Y" in variables else _single(counts())
+    special = [_MEETING[claim.exactly_when]() for claim in law.statement if claim.exactly_when]
+    cube = draw(st.one_of(cubes, *special))
+    values = [draw(st.integers(-20, 20)) for _ in cube[0]] if "v" in variables else []
+    factor = draw(st.integers(2, 100)) if "k" in variables else 1
+    return Case(_case(cube).counts, tuple(values), factor)
+
+
+def _case(cube: list[Rows]) -> Case:
+    return Case(tuple(tuple(map(tuple, rows)) for rows in cube))

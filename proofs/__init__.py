@@ -1,0 +1,1 @@
+"""Machine-checked arguments for the laws. `proofs.scopes` says what each one establishes."""
