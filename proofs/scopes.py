@@ -52,12 +52,12 @@ def exhausted(law: Law) -> tuple[tuple[tuple[int, int, int], int], ...]:
     """The shapes on which the shipped code is run, each with its largest total count."""
     variables = law.variables
     if "Z" in variables:
-        return (((2, 2, 2), 4), ((3, 2, 3), 2)) if "Y" in variables else (((3, 1, 3), 4),)
+        return (((2, 2, 2), 5), ((3, 2, 3), 3)) if "Y" in variables else (((3, 1, 3), 4),)
     if "v" in variables:
         return (((2, 2, 1), 3), ((2, 3, 1), 2)) if "X" in variables else (((1, 3, 1), 4),)
     if "Y" not in variables:
-        return tuple(((size, 1, 1), 8) for size in (1, 2, 3, 4))
-    return ((2, 2, 1), 7), ((2, 3, 1), 4), ((3, 3, 1), 3)
+        return tuple(((size, 1, 1), 10) for size in (1, 2, 3, 4))
+    return ((2, 2, 1), 9), ((2, 3, 1), 5), ((3, 3, 1), 4)
 
 
 def proofs_of(law: Law) -> tuple[Proof, ...]:

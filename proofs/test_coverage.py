@@ -34,7 +34,7 @@ def test_each_proof_is_labelled_with_its_scope_and_assumptions():
     certificate, symbolic, exhaustive = proofs_of(LAWS["chain-rule"])
     assert "any size" in certificate.scope
     assert "3 × 3, by SymPy" in symbolic.scope
-    assert "2 × 2 up to a total of 7" in exhaustive.scope
+    assert "2 × 2 up to a total of 9" in exhaustive.scope
     assert "ln t ≥ 1 − 1/t" in proofs_of(LAWS["gibbs"])[0].assumptions
     assert "I(X;Z|Y) = 0" in proofs_of(LAWS["data-processing"])[0].assumptions[-1]
     assert [proof.kind for proof in proofs_of(LAWS["independence"])] == ["exhaustive"]

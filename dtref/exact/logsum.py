@@ -45,7 +45,7 @@ class LogSum(Real):
         return _combine([(1, lift(part)) for part in parts])
 
     def __add__(self, other: "LogSum | Rational") -> "LogSum":
-        if not isinstance(other, LogSum | int | Fraction):
+        if not isinstance(other, (LogSum, int, Fraction)):
             return NotImplemented
         return _combine([(1, self), (1, lift(other))])
 
@@ -58,7 +58,7 @@ class LogSum(Real):
         return -self if self < 0 else self
 
     def __sub__(self, other: "LogSum | Rational") -> "LogSum":
-        if not isinstance(other, LogSum | int | Fraction):
+        if not isinstance(other, (LogSum, int, Fraction)):
             return NotImplemented
         return _combine([(1, self), (-1, lift(other))])
 
@@ -197,16 +197,17 @@ class LogSum(Real):
 
 def _combine(parts: list[tuple[int, LogSum]]) -> LogSum:
     """The sum of the parts, each with its sign. One without logarithms fits any base."""
-    bases = {part.base for _, part in parts if part.terms} or {p.base for _, p in parts} - {2}
-    if len(bases) > 1 and any(part.terms for _, part in parts):
-        raise InputError(f"cannot add logarithms to the bases {sorted(map(str, bases))}")
     common = math.lcm(*[part.denominator for _, part in parts])
-    constant, terms = 0, []
+    constant, terms, bases = 0, [], set()
     for sign, part in parts:
         factor = sign * (common // part.denominator)
         constant += part.constant * factor
         for argument, coefficient in part.terms:
             terms.append((argument, coefficient * factor))
+            bases.add(part.base)
+    if len(bases) > 1:
+        raise InputError(f"cannot add logarithms to the bases {sorted(map(str, bases))}")
+    bases = bases or {part.base for _, part in parts} - {2}
     return LogSum(collect(terms), common, constant, bases.pop() if len(bases) == 1 else 2)
 
 
@@ -238,14 +239,16 @@ def _checked(base: Base | float) -> Base:
 @lru_cache(maxsize=1 << 14)
 def _scaled_logarithm(argument: int, base: Base, bits: int) -> int:
     """An integer within 2 of `log(argument) * 2**bits`, certified by ball arithmetic."""
-    precision = bits + 64
-    while True:
-        with ctx.workprec(precision):
+    outer, precision = ctx.prec, bits + 32
+    try:  # `ctx.workprec` would cost more than the logarithm does.
+        while True:
+            ctx.prec = precision
             ball = arb(argument).log() * _scale(base, bits, precision)
-            if ball.rad() < 1:
-                mantissa, exponent = map(int, ball.mid().man_exp())
-                return mantissa << exponent if exponent > 0 else mantissa >> -exponent
-        precision *= 2
+            if ball.rad() < 1 and (floor := ball.mid().floor().unique_fmpz()) is not None:
+                return int(floor)
+            precision *= 2
+    finally:
+        ctx.prec = outer
 
 
 @lru_cache(maxsize=64)

@@ -127,4 +127,6 @@ class Difference(Real):
         return f"({closed_form(self.first)}) - ({closed_form(self.second)})"
 
     def latex(self) -> str:
+        if (value := self.rational()) is not None:
+            return latex(value)
         return rf"{latex(self.first)} - \left({latex(self.second)}\right)"

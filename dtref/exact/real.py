@@ -6,7 +6,7 @@ import operator
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from decimal import Decimal
+from decimal import ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
 from typing import TypeAlias, TypeVar, overload
 
@@ -138,9 +138,17 @@ class Real(ABC):
             return format(str(self), spec)
         places = int(precision or 6)
         full = f"{head}.{places}{kind or 'g'}"
-        if kind in ("e", "E") and not self:  # A Decimal zero would keep an arbitrary exponent.
-            return format(Decimal(f"0e-{places}"), full)
-        return self._rounded(lambda top, bottom: format(_sticky(top, bottom, places), full))
+
+        def rounding(top: int, bottom: int) -> str:
+            if top == 0 and kind in ("e", "E"):  # A Decimal zero keeps whatever exponent it has.
+                return format(Decimal(f"0e-{places}"), full)
+            with localcontext(rounding=ROUND_HALF_EVEN):
+                return format(_sticky(top, bottom, places), full)
+
+        # Bounds on 1.5 would show trailing zeros that 1.5 itself does not.
+        if kind in ("", "g", "G") and (value := self.rational()) is not None:
+            return rounding(value.numerator, value.denominator)
+        return self._rounded(rounding)
 
     def __repr__(self) -> str:
         return f"<{self} ≈ {float(self)!r}>"

@@ -71,7 +71,7 @@ def _matched(containers: list[Any]) -> list[list[Any]]:
 
 def entries(container: Any) -> list[Any]:
     """The entries of a sequence or array, the values of a mapping, or the rows of a frame."""
-    if isinstance(container, list | tuple):
+    if isinstance(container, (list, tuple)):
         return list(container)
     if getattr(container, "ndim", None) == 0:
         raise InputError("expected a sequence of counts, not a single number")
