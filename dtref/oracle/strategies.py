@@ -44,10 +44,11 @@ def joint_tables(
     draw: DrawFn, *, max_rows: int = 4, max_columns: int = 4, max_count: int = 1000
 ) -> Rows:
     """A table with a row for each value of X. Rows may be empty or repeated."""
-    height, width = draw(st.integers(1, max_rows)), draw(st.integers(1, max_columns))
-    cells = draw(_sized(height * width, max_count))
-    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
-    if height < max_rows and draw(st.booleans()):
+    width = draw(st.integers(1, max_columns))
+    rows = draw(st.lists(_sized(width, max_count), min_size=1, max_size=max_rows))
+    if len(rows) < max_rows and draw(st.booleans()):
+        rows.insert(draw(st.integers(0, len(rows))), [0] * width)
+    if len(rows) < max_rows and draw(st.booleans()):
         rows.append(list(draw(st.sampled_from(rows))))
     return rows
 
