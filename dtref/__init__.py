@@ -3,3 +3,4 @@
 from dtref.errors import InputError, Undecided
 from dtref.exact import LogSum, Ratio, log
 from dtref.measures import *  # noqa: F403
+from dtref.trees import *  # noqa: F403

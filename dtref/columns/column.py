@@ -123,6 +123,26 @@ class Column:
         search = bisect_left if strict else bisect_right
         return search(range(high), threshold, low, key=self.number)
 
+    def crowding(self, gap: float) -> int:
+        """An upper bound on how many levels can follow one of them within about this gap."""
+        if gap not in self._crowding:
+            reach = 0
+            if self.kind == "numeric":
+                with np.errstate(all="ignore"):
+                    floats = self.floats
+                    beyond = floats + 2 * gap + 4 * np.spacing(abs(floats))
+                    while (
+                        reach < len(floats)
+                        and not (floats[reach + 1 :] > beyond[: -reach - 1]).all()
+                    ):
+                        reach = 2 * reach + 1
+            self._crowding[gap] = reach
+        return self._crowding[gap]
+
+    @cached_property
+    def _crowding(self) -> dict[float, int]:
+        return {}
+
     def take(self, rows: Array) -> "Column":
         """The given rows, with only the levels that they use."""
         codes = self.codes[rows]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from dtref.columns.column import Array, Column, Label
-from dtref.columns.frames import from_series
+from dtref.columns.frames import Series, from_series
 from dtref.errors import InputError
 from dtref.exact import exact
 
 
-def encode(values: Iterable[object] | Column, name: str = "") -> Column:
+def encode(values: object, name: str = "") -> Column:
     """A column from any sequence. `None` and NaN are missing.
 
     It is numeric if every value is a number, and otherwise categorical. Truth values are
@@ -25,11 +25,13 @@ def encode(values: Iterable[object] | Column, name: str = "") -> Column:
     """
     if isinstance(values, Column):
         return values
+    if isinstance(values, Series):
+        column = encode(values.values, name)
+        return column.as_categorical() if values.categorical else column
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise InputError(f"column {name!r} must be a sequence, not {type(values).__name__}")
     if not isinstance(values, np.ndarray | list | tuple) and (series := from_series(values)):
-        column = encode(series.values, name)
-        return column.as_categorical() if series.categorical else column
+        return encode(series, name)
     if not isinstance(values, np.ndarray):
         return _from_objects(values if isinstance(values, list) else list(values), name)
     if values.ndim != 1:

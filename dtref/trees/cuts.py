@@ -1,0 +1,103 @@
+"""The thresholds at which a numeric feature may be split."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from dtref.columns import Array, Column, encode
+from dtref.errors import InputError
+from dtref.exact import Rational, exact
+from dtref.exact.real import approximate
+from dtref.trees.limits import least_branch, reaches
+from dtref.trees.rules import Rules
+from dtref.trees.sample import Sample, sum_by
+from dtref.trees.tree import KNOWN_OR_MISSING, Cut
+
+
+def thresholds(values: Iterable[object]) -> tuple[Rational, ...]:
+    """The midpoints of neighbouring distinct numbers: k − 1 of them for k distinct numbers.
+
+    >>> thresholds([70, 65, 70, 80, None])
+    (Fraction(135, 2), 75)
+    """
+    column = encode(values, "values")
+    if column.kind != "numeric":
+        raise InputError("only numbers have thresholds")
+    return tuple(midpoint(column, *pair) for pair in pairwise(range(len(column.levels))))
+
+
+def midpoint(column: Column, low: int, high: int) -> Rational:
+    """Halfway between two levels."""
+    return exact(Fraction(column.number(low) + column.number(high), 2))
+
+
+def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int, int, int | None]]:
+    """Each way to cut, lowest first: the levels on either side, and the side for missing rows."""
+    levels, places, rows = np.unique(
+        column.codes[sample.rows], return_inverse=True, return_counts=True
+    )
+    weights = sum_by(places, sample.weights, len(levels))
+    known = int(np.count_nonzero(levels != column.missing_code))
+    placed = known < len(levels) and rules.missing == "best-side"
+    if known + placed < 2:
+        return []
+    counted = slice(known + placed)
+    levels, rows, weights = levels[counted], rows[counted], weights[counted]
+    weight = Fraction(int(weights.sum()), sample.unit)
+    least = least_branch(weight, int(rows.sum()), len(sample.table.target.levels), rules)
+
+    def large_enough(left_rows: Array, left_weight: Array) -> Array:
+        lightest = np.minimum(left_weight, weights.sum() - left_weight)
+        fewest = np.minimum(left_rows, rows.sum() - left_rows)
+        return reaches(lightest, sample.unit, least) & (fewest >= rules.min_leaf_rows)
+
+    lows, highs = levels[:-1], levels[1:]
+    left_rows, left_weight = rows.cumsum()[:-1], weights.cumsum()[:-1]
+    sides: dict[int | None, Array] = {1 if placed else None: large_enough(left_rows, left_weight)}
+    if placed:
+        sides = {0: large_enough(left_rows + rows[-1], left_weight + weights[-1]), **sides}
+    apart = far_apart(column, lows, highs, rules)
+    return [
+        (low, high, side)
+        for place, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True))
+        for side, allowed in sides.items()
+        if allowed[place] and apart[place]
+    ]
+
+
+def far_apart(column: Column, lows: Array, highs: Array, rules: Rules) -> Array:
+    """Whether each pair of levels differs by more than `rules.min_gap`. Missing is far from all."""
+    apart = np.ones(len(lows), dtype=bool)
+    if not rules.min_gap:
+        return apart
+    pairs = np.flatnonzero(highs != column.missing_code)
+    low, high, gap = column.floats[lows[pairs]], column.floats[highs[pairs]], rules.min_gap
+    if rules.feature_precision != "exact":  # The program rounds the sum, too.
+        number = np.dtype(rules.feature_precision).type
+        apart[pairs] = high > low.astype(number) + number(approximate(gap))
+        return apart
+    with np.errstate(all="ignore"):
+        excess = high.astype(float) - low - approximate(gap)
+        clear = abs(excess) > 4 * (np.spacing(abs(low)) + np.spacing(abs(high)))
+    apart[pairs] = excess > 0
+    for pair in pairs[~clear]:
+        apart[pair] = column.number(highs[pair]) - column.number(lows[pair]) > gap
+    return apart
+
+
+def cut_between(column: Column, low: int, high: int, missing: int | None, rules: Rules) -> Cut:
+    """The test that separates two neighbouring levels."""
+    if high == column.missing_code:
+        return Cut(column.name, KNOWN_OR_MISSING, missing)
+    return Cut(column.name, midpoint(column, *anchors(column, low, high, rules)), missing)
+
+
+def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int]:
+    """The two levels, perhaps the same, whose midpoint is the threshold between two neighbours."""
+    if rules.threshold == "midpoint":
+        return low, high
+    if rules.threshold == "training-value" and high > low + 1:
+        low = min(column.rank(midpoint(column, low, high) + rules.tolerance), high) - 1
+    return low, low

@@ -1,0 +1,164 @@
+"""Many samples side by side, so that a whole level of a tree is handled in a few array steps."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from dtref.columns import Array
+from dtref.trees.limits import early_stops
+from dtref.trees.rules import Rules
+from dtref.trees.sample import UNKNOWN, Sample, sum_by
+from dtref.trees.table import Table
+
+
+@frozen(eq=False)
+class Frontier:
+    """The samples at one depth. Each node's rows follow those of the node before it."""
+
+    table: Table
+    rows: Array
+    sizes: Array
+    """How many rows each node has. It may have none."""
+    weights: Array | None
+    """As in a `Sample`; `None` if they are all 1."""
+    units: Array | None
+    """Each node's unit; `None` if they are all the table's."""
+    depth: int = 0
+    rounded: bool = False
+
+    @staticmethod
+    def root(table: Table) -> "Frontier":
+        weights = None if table.weights is None else table.weights[table.rows]
+        return Frontier(table, table.rows, np.array([len(table.rows)]), weights, None)
+
+    @staticmethod
+    def of(samples: Sequence[Sample]) -> "Frontier":
+        weights = np.concatenate([sample.weights for sample in samples])
+        return Frontier(
+            samples[0].table,
+            np.concatenate([sample.rows for sample in samples]),
+            np.array([len(sample) for sample in samples]),
+            weights,
+            np.array([sample.unit for sample in samples], dtype=object),
+            samples[0].depth,
+            any(sample.rounded for sample in samples),
+        )
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def ends(self) -> Array:
+        return self.sizes.cumsum()
+
+    @cached_property
+    def starts(self) -> Array:
+        starts: Array = self.ends - self.sizes
+        return starts
+
+    @cached_property
+    def nodes(self) -> Array:
+        """The node of each row."""
+        return np.arange(len(self.sizes)).repeat(self.sizes)
+
+    @cached_property
+    def targets(self) -> Array:
+        """The target's code in each row."""
+        return self.table.target.codes.take(self.rows)
+
+    def span(self, node: int) -> slice:
+        return slice(self.starts[node], self.ends[node])
+
+    def sample(self, node: int) -> Sample:
+        span = self.span(node)
+        rows = self.rows[span]
+        weights = np.ones(len(rows), np.int64) if self.weights is None else self.weights[span]
+        unit = self.table.unit if self.units is None else self.units[node]
+        return Sample(self.table, rows, weights, unit, self.depth, self.rounded)
+
+    def places(self, nodes: Array) -> Array:
+        """Where the rows of the given nodes are, one node after another."""
+        sizes = self.sizes.take(nodes)
+        shifts = (self.ends.take(nodes) - sizes.cumsum()).repeat(sizes)
+        places: Array = shifts + np.arange(len(shifts))
+        return places
+
+    def select(self, nodes: Array) -> "Frontier":
+        """The given nodes, in that order, as often as they are given."""
+        places = self.places(nodes)
+        weights = None if self.weights is None else self.weights.take(places)
+        units = None if self.units is None else self.units.take(nodes)
+        rows, sizes = self.rows.take(places), self.sizes.take(nodes)
+        return Frontier(self.table, rows, sizes, weights, units, self.depth, self.rounded)
+
+    def total_by(self, keys: Array, size: int) -> Array:
+        """The weight, in units, of the rows with each key."""
+        if self.weights is None:
+            return np.bincount(keys, minlength=size)
+        return sum_by(keys, self.weights, size)
+
+    @cached_property
+    def totals(self) -> Array:
+        """Each node's weight, in units."""
+        return self.sizes if self.weights is None else self.total_by(self.nodes, len(self))
+
+    @cached_property
+    def class_counts(self) -> Array:
+        """The weight of each class in each node, in units."""
+        classes = len(self.table.target.levels)
+        counts = self.total_by(self.nodes * classes + self.targets, len(self) * classes)
+        return counts.reshape(len(self), classes)
+
+    def may_split(self, rules: Rules) -> Array:
+        """Whether each node is clear of the stops that need no look at the features."""
+        differs = self.targets != self.targets.take(self.starts.take(self.nodes))
+        mixed = np.zeros(len(self), dtype=bool)
+        mixed[self.nodes.compress(differs)] = True
+        clear = np.ones(len(self), dtype=bool)
+        for holds in early_stops(mixed, self.sizes, self.depth, rules).values():
+            clear &= np.logical_not(holds)
+        return clear
+
+    def codes(self, features: Array) -> Array:
+        """Each row's code in the feature given for its node."""
+        return self.table.codes.take((features * len(self.table)).repeat(self.sizes) + self.rows)
+
+    def divide(self, branches: Array, arities: Array, rules: Rules) -> "Frontier":
+        """The next level: `Sample.divide` for every node. A leaf has arity 0 and no branches."""
+        going = branches >= 0
+        if not going.all() and (branches == UNKNOWN).any():
+            return Frontier.of(
+                [
+                    child
+                    for node in arities.nonzero()[0]
+                    for child in self.sample(node).divide(
+                        branches[self.span(node)], arities[node], rules
+                    )
+                ]
+            )
+        places = going.nonzero()[0]
+        children = ((arities.cumsum() - arities).repeat(self.sizes) + branches).take(places)
+        keys = children << 32 | places
+        keys.sort()
+        places = keys & 0xFFFFFFFF
+        return Frontier(
+            self.table,
+            self.rows.take(places),
+            np.bincount(children, minlength=int(arities.sum())),
+            None if self.weights is None else self.weights.take(places),
+            None if self.units is None else self.units.repeat(arities),
+            self.depth + 1,
+            self.rounded,
+        )
+
+
+def distinct_keys(keys: Array, size: int) -> tuple[Array, Array]:
+    """`np.unique` with its inverse, by counting where the keys are dense enough."""
+    if size > 8 * len(keys):
+        present, inverse = np.unique(keys, return_inverse=True)
+        return present, inverse
+    seen = np.zeros(size, dtype=bool)
+    seen[keys] = True
+    return seen.nonzero()[0], (seen.cumsum() - 1).take(keys)

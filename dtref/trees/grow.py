@@ -1,0 +1,77 @@
+"""The one grower. It asks `decide` at every node, a level at a time."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from dtref.columns import Array
+from dtref.trees.frontier import Frontier
+from dtref.trees.packed import Contents, Packed, Tests
+from dtref.trees.rules import Rules
+from dtref.trees.screen import Shortlist, shortlist
+from dtref.trees.table import Table
+from dtref.trees.tree import Feature, Tree
+
+Progress: TypeAlias = Callable[[float], object]
+"""Called now and then with an estimate, from 0 to 1, of how much of the work is done."""
+
+
+def grow(
+    start: Frontier, rules: Rules, *, screen: bool = True, progress: Progress | None = None
+) -> Tree:
+    """The unpruned tree for the rows of one node."""
+    contents, tests, level, first = [], [], start, 0
+    while True:
+        contents.append(Contents.of(level, rules))
+        places = level.may_split(rules).nonzero()[0]
+        if not len(places):
+            break
+        active = level if len(places) == len(level) else level.select(places)
+        if progress:
+            progress(share_done(active, start))
+        split, features, arities, branches = _first_choices(shortlist(active, rules, screen=screen))
+        if not len(split):
+            break
+        active = active if len(split) == len(active) else active.select(split)
+        tests.append(
+            Tests.of(active, first + places.take(split), features, arities, branches, rules)
+        )
+        first += len(level)
+        level = active.divide(branches, arities, rules)
+
+    table = start.table
+    nodes = Packed.of(table, rules, contents, tests)
+    return Tree(nodes, features_of(table), table.target.name, nodes.classes, rules, level.rounded)
+
+
+def _first_choices(options: Shortlist) -> tuple[Array, Array, Array, Array]:
+    """The nodes that split, each one's feature and arity, and the branch for each of their rows."""
+    frontier, rules = options.frontier, options.rules
+    contested = ((options.counts > 0) & ~options.settled).nonzero()[0].tolist()
+    decided = {node: best[0].test for node in contested if (best := options.decide(node).best)}
+    splitting = options.settled.copy()
+    splitting[list(decided)] = True
+    split = splitting.nonzero()[0]
+    if not len(split):
+        return split, split, split, split
+
+    chosen = frontier if len(split) == len(frontier) else frontier.select(split)
+    picks = options.survivors.take(options.firsts.take(split))
+    picks.names[2, ~options.settled.take(split)] = 0  # Stand-ins, overwritten below.
+    branches, arities = picks.branches(chosen, rules)
+    features = picks.names[1]
+    for place, test in zip(split.searchsorted(list(decided)), decided.values(), strict=True):
+        branches[chosen.span(place)] = chosen.sample(place).branches(test)
+        features[place], arities[place] = chosen.table.position[test.feature], test.arity
+    return split, features, arities, branches
+
+
+def features_of(table: Table) -> tuple[Feature, ...]:
+    return tuple([Feature(column.name, column.kind) for column in table.features])
+
+
+def share_done(active: Frontier, start: Frontier) -> float:
+    """A node of n rows has about n·log(n) work left under it."""
+    left, whole = (float(f.sizes @ np.log(f.sizes + 1)) for f in (active, start))
+    return max(0.0, 1 - left / whole)

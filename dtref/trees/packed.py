@@ -1,0 +1,288 @@
+"""A grown tree as arrays. A `Node`, with its exact threshold, is made when it is asked for."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from attrs import evolve, fields, frozen
+
+from dtref.columns import Array, Column, Label
+from dtref.exact.rational import quotient
+from dtref.trees.criteria import plurality, prediction
+from dtref.trees.cuts import anchors, midpoint
+from dtref.trees.frontier import Frontier, distinct_keys
+from dtref.trees.groupings import as_test, has_declared_branches
+from dtref.trees.routes import Channel, Routes, rounding_error
+from dtref.trees.rules import Rules
+from dtref.trees.sample import UNKNOWN
+from dtref.trees.table import Table
+from dtref.trees.tree import KNOWN_OR_MISSING, Cut, Node, Test, Tree
+
+
+@frozen(eq=False)
+class Contents:
+    """What reaches each node."""
+
+    weights: Array
+    units: Array
+    outcomes: Array
+    """The weight of each class; or the weighted sum of the target, in its own units; or its median."""
+
+    @staticmethod
+    def of(frontier: Frontier, rules: Rules) -> "Contents":
+        table = frontier.table
+        units = np.full(len(frontier), table.unit) if frontier.units is None else frontier.units
+        if rules.task == "classification":
+            outcomes = frontier.class_counts
+        elif rules.criterion == "absolute_error":
+            tallies = (frontier.sample(node).tally(rules.task) for node in range(len(frontier)))
+            outcomes = np.array([t.weight and prediction(t, rules) for t in tallies], dtype=object)
+        else:
+            values = table.target.integers[0].take(frontier.targets)
+            values = values if frontier.weights is None else values * frontier.weights
+            outcomes = np.zeros(len(frontier), dtype=object)
+            filled = frontier.sizes.nonzero()[0]
+            outcomes[filled] = np.add.reduceat(values, frontier.starts.take(filled))
+        return Contents(frontier.totals, units, outcomes)
+
+
+@frozen(eq=False)
+class Tests:
+    """The tests of some nodes, in the codes of the training table."""
+
+    nodes: Array
+    features: Array
+    arities: Array
+    lows: Array
+    """With `highs`, the levels on either side of a cut."""
+    highs: Array
+    missing: Array
+    members: Array
+    """A line for each value in a test of groups: the node, the code and the branch."""
+
+    @staticmethod
+    def of(
+        frontier: Frontier,
+        places: Array,
+        features: Array,
+        arities: Array,
+        branches: Array,
+        rules: Rules,
+    ) -> "Tests":
+        """Read the tests off the branches that they gave the rows. `places` are in the tree."""
+        table, starts = frontier.table, frontier.starts
+        codes, missing_codes = frontier.codes(features), table.missing_codes.take(features)
+        missing = np.full(len(frontier), UNKNOWN)
+        if table.has_missing.any():
+            lacking = codes == missing_codes.repeat(frontier.sizes)
+            missing[frontier.nodes[lacking]] = branches[lacking]
+            branches = np.where(lacking, UNKNOWN, branches)
+        lows = np.maximum.reduceat(codes * (branches == 0), starts)
+        highs = np.minimum.reduceat(np.where(branches == 1, codes, 2**31 - 1), starts)
+        members = np.empty((0, 3), dtype=np.intp)
+        grouped = table.is_categorical.take(features) | (rules.numbers == "multiway")
+        if grouped.any():
+            chosen = (grouped.repeat(frontier.sizes) & (branches >= 0)).nonzero()[0]
+            width = int(missing_codes[grouped].max())
+            keys = frontier.nodes.take(chosen) * width + codes.take(chosen)
+            present, which = distinct_keys(keys, len(frontier) * width)
+            members = np.empty((len(present), 3), dtype=np.intp)
+            members[:, 0], members[:, 1] = places.take(present // width), present % width
+            members[which, 2] = branches.take(chosen)
+        return Tests(
+            places, features, arities, lows, np.minimum(highs, missing_codes), missing, members
+        )
+
+
+def _joined(kind: Any, parts: Sequence[Any]) -> Any:
+    return kind(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(kind)))
+
+
+@frozen(eq=False, repr=False)
+class Packed(Sequence[Node]):
+    """The nodes of a tree, level by level. It behaves as a tuple of them."""
+
+    rules: Rules
+    columns: dict[int, Column]
+    """The features that are tested, without their rows."""
+    classes: tuple[Label, ...]
+    scale: int
+    """The unit of a numeric target."""
+    contents: Contents
+    tests: Tests
+
+    @staticmethod
+    def of(table: Table, rules: Rules, contents: list[Contents], levels: list[Tests]) -> "Packed":
+        nothing = Tests(*np.empty((6, 0), dtype=np.intp), np.empty((0, 3), dtype=np.intp))
+        tests: Tests = _joined(Tests, [nothing, *levels])
+        columns = {}
+        for feature in set(tests.features.tolist()):
+            column = evolve(table.features[feature], codes=nothing.nodes)
+            if column.kind == "numeric" and rules.numbers == "threshold":
+                column = _place_cuts(column, tests, (tests.features == feature).nonzero()[0], rules)
+            columns[feature] = column
+        regression = rules.task == "regression"
+        classes, scale = ((), table.target.integers[1]) if regression else (table.target.labels, 1)
+        return Packed(rules, columns, classes, scale, _joined(Contents, contents), tests)
+
+    def __len__(self) -> int:
+        return len(self.contents.weights)
+
+    @overload
+    def __getitem__(self, place: int) -> Node: ...
+    @overload
+    def __getitem__(self, place: slice) -> tuple[Node, ...]: ...
+    def __getitem__(self, place: int | slice) -> Node | tuple[Node, ...]:
+        if isinstance(place, slice):
+            return tuple(self[each] for each in range(len(self))[place])
+        if (node := self._made[place]) is None:
+            node = self._made[place] = self._node(range(len(self))[place])
+        return node
+
+    def __iter__(self) -> Iterator[Node]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return tuple(self) == tuple(other) if isinstance(other, Packed | tuple) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+    @cached_property
+    def _made(self) -> list[Node | None]:
+        return [None] * len(self)
+
+    def _by_node(self, by_test: Array, leaf: float) -> Array:
+        entries = np.full(len(self), leaf, dtype=by_test.dtype)
+        entries[self.tests.nodes] = by_test
+        return entries
+
+    @cached_property
+    def _test_of(self) -> Array:
+        return self._by_node(np.arange(len(self.tests.nodes)), -1)
+
+    @cached_property
+    def _first_children(self) -> Array:
+        firsts: Array = self.tests.arities.cumsum() - self.tests.arities + 1
+        return firsts
+
+    def _node(self, place: int) -> Node:
+        contents, index = self.contents, int(self._test_of[place])
+        unit = int(contents.units[place])
+        weight, counts = quotient(int(contents.weights[place]), unit), None
+        if self.classes:
+            counts = tuple([quotient(count, unit) for count in contents.outcomes[place].tolist()])
+        if index < 0:
+            return Node(None, (), self.prediction(place), weight, counts)
+        first = int(self._first_children[index])
+        children = tuple(range(first, first + self.tests.arities[index]))
+        return Node(self._test(index), children, self.prediction(place), weight, counts)
+
+    def _test(self, index: int) -> Test:
+        tests = self.tests
+        column, missing = self.columns[tests.features[index]], int(tests.missing[index])
+        if column.kind == "numeric" and self.rules.numbers == "threshold":
+            low, high = int(tests.lows[index]), int(tests.highs[index])
+            threshold = (
+                KNOWN_OR_MISSING if high == column.missing_code else midpoint(column, low, high)
+            )
+            return Cut(column.name, threshold, None if missing == UNKNOWN else missing)
+        span = self._member_nodes.searchsorted([tests.nodes[index], tests.nodes[index] + 1])
+        groups: list[list[int]] = [[] for _ in range(tests.arities[index])]
+        for _, code, branch in self._members[span[0] : span[1]].tolist():
+            groups[branch].append(code)
+        if missing != UNKNOWN:
+            groups[missing].append(column.missing_code)
+        return as_test(column, tuple(map(tuple, groups)))
+
+    @cached_property
+    def _members(self) -> Array:
+        """With the declared values that no row had."""
+        members = [self.tests.members]
+        for feature, column in self.columns.items():
+            if has_declared_branches(column, self.rules):
+                nodes, codes = (
+                    self.tests.nodes[self.tests.features == feature],
+                    range(len(column.levels)),
+                )
+                members.append(np.array([(node, code, code) for node in nodes for code in codes]))
+        return np.unique(np.concatenate(members), axis=0) if members[1:] else members[0]
+
+    @cached_property
+    def _member_nodes(self) -> Array:
+        return np.ascontiguousarray(self._members[:, 0])
+
+    def prediction(self, place: int) -> Label:
+        """A node with no rows predicts as its parent does."""
+        weight, outcome = int(self.contents.weights[place]), self.contents.outcomes[place]
+        if not weight:
+            return self.prediction(
+                self.tests.nodes[self._first_children.searchsorted(place, "right") - 1]
+            )
+        if not self.classes:
+            median: Fraction = outcome
+            return (
+                median
+                if self.rules.criterion == "absolute_error"
+                else Fraction(outcome, weight * self.scale)
+            )
+        if not self.rules.tolerance:
+            return self.classes[int(outcome.argmax())]
+        unit = int(self.contents.units[place])
+        return self.classes[plurality([quotient(c, unit) for c in outcome.tolist()], self.rules)]
+
+    @cached_property
+    def routes(self) -> Routes:
+        tests, channels = self.tests, []
+        channel, (limit, slack) = (
+            np.empty(len(tests.nodes), np.intp),
+            np.empty((2, len(tests.nodes))),
+        )
+        for place, (feature, column) in enumerate(self.columns.items()):
+            own = (tests.features == feature).nonzero()[0]
+            channel[own] = place
+            if column.kind == "numeric" and self.rules.numbers == "threshold":
+                channels.append(Channel(column.name))
+                floats = np.append(column.floats.astype(float), np.inf)
+                low, high = floats.take(tests.lows.take(own)), floats.take(tests.highs.take(own))
+                finite = np.isfinite(column.floats).all()
+                limit[own] = low / 2 + high / 2 if finite else 0
+                errors = (rounding_error(level, column.floats.dtype.type) for level in (low, high))
+                slack[own] = sum(errors) if finite else np.inf
+            else:
+                values = (column.value(code) for code in range(len(column.levels)))
+                channels.append(Channel(column.name, tuple(v for v in values if v is not None)))
+                limit[own], slack[own] = np.nan, np.inf
+        return Routes(
+            tuple(channels),
+            self._by_node(channel, -1),
+            self._by_node(limit, 0),
+            self._by_node(slack, 0),
+            self._by_node(tests.missing, UNKNOWN),
+            self._by_node(tests.arities, 0),
+            np.arange(1, len(self)),
+            self._members.T,
+        )
+
+
+def _place_cuts(column: Column, tests: Tests, own: Array, rules: Rules) -> Column:
+    """Move a feature's cuts to where the rules put them, and keep only the levels that they need."""
+    if rules.threshold != "midpoint":
+        for index in own[tests.highs.take(own) != column.missing_code]:
+            pair = int(tests.lows[index]), int(tests.highs[index])
+            tests.lows[index], tests.highs[index] = anchors(column, *pair, rules)
+    if len(column.levels) < 1000:
+        return column
+    used = evolve(column, codes=np.concatenate([tests.lows.take(own), tests.highs.take(own)]))
+    kept = used.take(np.arange(len(used)))
+    tests.lows[own], tests.highs[own] = kept.codes.reshape(2, -1)
+    return kept
+
+
+def routes_of(tree: Tree) -> Routes:
+    return tree.nodes.routes if isinstance(tree.nodes, Packed) else Routes.of(tree.nodes)

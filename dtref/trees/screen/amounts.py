@@ -1,0 +1,195 @@
+"""Weights and targets as machine integers, and the margin that covers every error after that."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache, partial, reduce
+
+import numpy as np
+from attrs import frozen
+
+from dtref.columns import Array, frozen_array
+from dtref.exact.rational import nearest_float
+from dtref.exact.real import approximate
+from dtref.measures.formulas import Arithmetic
+from dtref.trees.criteria import CRITERIA
+from dtref.trees.frontier import Frontier
+from dtref.trees.rules import Rules
+
+ROUNDOFF = 2.0**-53
+GRID = 2.0**60
+"""What a node's weight is scaled to when it is not a small whole number."""
+SAFETY = 8
+"""The constant of the error bound."""
+UNSURE = 1e200
+"""A margin wider than any score."""
+
+
+@frozen(eq=False)
+class Sums:
+    """Sums over groups of rows, as arrays that broadcast together."""
+
+    rows: Array
+    weight: Array
+    """The very same array as `rows` if there are no weights."""
+    parts: list[Array]
+    """The weight of each class, or the weighted sum of the target."""
+
+    def map(self, operation: Callable[..., Array], *others: "Sums") -> "Sums":
+        """Apply an operation to each sum, with the matching sums of the others."""
+        group = (self, *others)
+        rows = operation(*[sums.rows for sums in group])
+        weight = rows if self.weight is self.rows else operation(*[sums.weight for sums in group])
+        parts = [operation(*part) for part in zip(*[sums.parts for sums in group], strict=True)]
+        return Sums(rows, weight, parts)
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return self.map(np.add, other)
+
+    def __sub__(self, other: "Sums") -> "Sums":
+        return self.map(np.subtract, other)
+
+
+@frozen(eq=False)
+class Amounts:
+    """What each row of a frontier adds to the sums, and what a computed score then means."""
+
+    frontier: Frontier
+    rules: Rules
+    labels: Array | None
+    """Each row's class, numbered afresh within its node."""
+    classes: Array
+    """How many such numbers each node uses."""
+    weights: Array | None
+    values: Array | None
+    """Each row's weight times its target."""
+    exact: bool
+    """Whether the weights are the table's own, unrounded."""
+    total: Array
+    """Each node's weight on the screen's scale."""
+    weight: Array
+    """Each node's true weight."""
+    unit_gain: Array
+    """What a true gain of 1 comes to on the screen's scale."""
+    margin: Array
+    """No computed total gain or total split information is further than this from the truth."""
+    arithmetic: Arithmetic
+
+    @cached_property
+    def crowding(self) -> Array:
+        """For each feature, the most levels that follow one of them within about `min_gap`."""
+        gap = approximate(self.rules.min_gap)
+        return np.array([column.crowding(gap) for column in self.frontier.table.features])
+
+    def impurity(self, sums: Sums) -> Array:
+        """The criterion's total impurity, less any term that is the same for every split."""
+        parts, weight = sums.parts, sums.weight
+        if self.values is not None or self.weights is not None:  # Products could overflow.
+            parts = [part.astype(float) for part in parts]
+            weight = weight.astype(float, copy=False)
+        sums_of_target = parts if self.values is None else [parts[0], 0]
+        formula = CRITERIA[self.rules.criterion].formula
+        total: Array = formula(sums_of_target, weight, self.arithmetic)
+        return total
+
+
+def amounts_of(frontier: Frontier, rules: Rules) -> Amounts:
+    table, sizes = frontier.table, frontier.sizes
+    weights, total = frontier.weights, frontier.totals
+    units = table.unit if frontier.units is None else frontier.units
+    weight = np.asarray(total if weights is None else _quotients(total, units), dtype=float)
+    exact = weights is None or (
+        rules.task == "classification" and frontier.units is None and table.total_weight < 1 << 53
+    )
+    error = np.zeros(len(sizes))
+    if weights is not None and not exact:
+        shares = np.asarray(weights / total.take(frontier.nodes), dtype=float)
+        weights = np.maximum(np.rint(shares * GRID), 1).astype(np.int64)
+        total, error = np.full(len(sizes), GRID), sizes / GRID + 4 * ROUNDOFF
+    total = total.astype(float)
+
+    labels = values = None
+    classes = np.ones(len(sizes), dtype=int)
+    magnitude = unit_gain = total
+    if rules.task == "classification":
+        labels, classes = _renumbered(frontier)
+    else:
+        scaled, radius, target_error = _scaled_targets(frontier, rules)
+        height = 1.0 if weights is not None else GRID / len(frontier.rows)
+        values = np.rint(scaled * (height if weights is None else weights)).astype(np.int64)
+        error = error + target_error + len(frontier.rows) / GRID
+        degree = 2 if rules.criterion == "squared_error" else 1
+        magnitude = total * height**degree
+        unit_gain = (
+            magnitude / radius**degree * (math.log2(math.e) if rules.criterion == "poisson" else 1)
+        )
+
+    slope = 128 if rules.criterion in ("entropy", "gain_ratio", "poisson") else 1
+    branches = 2 if rules.numbers == "threshold" and not table.is_categorical.any() else sizes
+    operations = 256 + classes + np.minimum(branches, table.missing_codes.max(initial=0) + 1)
+    margin = np.minimum(SAFETY * slope * magnitude * (error + operations * ROUNDOFF), UNSURE)
+    arithmetic = _arithmetic(
+        int(sizes.max()).bit_length() if weights is None and values is None else None
+    )
+    return Amounts(
+        frontier,
+        rules,
+        labels,
+        classes,
+        weights,
+        values,
+        exact,
+        total,
+        weight,
+        unit_gain,
+        margin,
+        arithmetic,
+    )
+
+
+def _quotients(totals: Array, units: Array | int) -> list[float]:
+    pairs = np.broadcast(totals.astype(object), np.asarray(units, dtype=object))
+    return [nearest_float(total, unit) for total, unit in pairs]
+
+
+def _renumbered(frontier: Frontier) -> tuple[Array, Array]:
+    """Every criterion treats the classes alike, so a node needs sums only for those that it has."""
+    classes = len(frontier.table.target.levels)
+    if classes <= 3:
+        return frontier.targets, np.full(len(frontier), classes)
+    numbers = (frontier.class_counts > 0).cumsum(axis=1, dtype=np.int32)
+    return numbers.take(frontier.nodes * classes + frontier.targets) - 1, numbers[:, -1]
+
+
+def _scaled_targets(frontier: Frontier, rules: Rules) -> tuple[Array, Array, Array]:
+    """The targets mapped into [−1, 1] node by node, each map's radius, and its error."""
+    floats = frontier.table.target.floats
+    targets = floats.take(frontier.targets).astype(float).clip(-1e140, 1e140)
+    low = np.minimum.reduceat(targets, frontier.starts)
+    high = np.maximum.reduceat(targets, frontier.starts)
+    largest = np.maximum(-low, high)
+    doubt = 4 * (np.finfo(floats.dtype).eps * largest + np.finfo(floats.dtype).tiny) + 1e-140
+    centre = low * 0 if rules.criterion == "poisson" else (low + high) / 2
+    radius = high - centre + doubt
+    scaled = (targets - centre.repeat(frontier.sizes)) / radius.repeat(frontier.sizes)
+    return scaled, radius, np.where(largest < 1e140, doubt / radius, np.inf)
+
+
+@lru_cache(maxsize=32)
+def _arithmetic(count_bits: int | None) -> Arithmetic:
+    """Floats. Counts of at most `count_bits` bits look their `n·log(n)` up."""
+
+    def xlog(x: Array, y: Array) -> Array:
+        product: Array = x * np.log2(np.maximum(y, 1))
+        return product
+
+    def add(terms: Iterable[Array]) -> Array:
+        return reduce(np.add, terms)
+
+    floats = Arithmetic(sum=add, max=partial(reduce, np.maximum), divide=np.true_divide, xlog=xlog)
+    if count_bits is None or count_bits > 17:
+        return floats
+    counts = np.arange(1 << count_bits)
+    table = frozen_array(xlog(counts, counts))
+    return Arithmetic(
+        floats.sum, floats.max, floats.divide, lambda x, _: table.take(x, mode="clip")
+    )

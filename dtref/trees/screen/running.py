@@ -1,0 +1,204 @@
+"""Running sums along the order of each feature, for a batch of neighbouring nodes.
+
+A *lane* is one feature at one node. Arrays have a line for each feature, and along it the nodes
+follow one another. A lane has a position for each row, found by sorting; or, where a feature has
+few values, a position for each value, found by counting.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from dtref.columns import Array
+from dtref.trees.sample import sum_by
+from dtref.trees.screen.amounts import Amounts, Sums
+
+
+@frozen(eq=False)
+class Running:
+    """Lanes, with the sums of the rows up to and including each position."""
+
+    features: Array
+    starts: Array
+    widths: Array
+    codes: Array
+    ends: Array
+    """Whether a position holds the last row with its code."""
+    left: Sums
+    whole: Sums
+    """The node's own sums, at each position."""
+    order: Array | None = None
+    """The batch's row at each position, if that was needed."""
+
+    def spread(self, by_lane: Array) -> Array:
+        """A value for each lane, repeated at each of its positions."""
+        return by_lane.repeat(self.widths, axis=-1)
+
+    def lanes(self, flat: Array) -> tuple[Array, Array]:
+        """The line and node of positions in the flattened arrays."""
+        lines, positions = np.divmod(flat, self.ends.shape[1])
+        return lines, self.starts.searchsorted(positions, "right") - 1
+
+    def at(self, flat: Array, array: Array) -> Array:
+        """An array's entries at such positions. One with a single line serves for every line."""
+        return array.take(flat if array.ndim == 2 else flat % len(array))
+
+
+@frozen(eq=False)
+class Batch:
+    """The nodes `first` up to `last` of a frontier."""
+
+    amounts: Amounts
+    first: int
+    last: int
+
+    @cached_property
+    def nodes(self) -> slice:
+        return slice(self.first, self.last)
+
+    @cached_property
+    def span(self) -> slice:
+        frontier = self.amounts.frontier
+        return slice(int(frontier.starts[self.first]), int(frontier.ends[self.last - 1]))
+
+    @cached_property
+    def rows(self) -> Array:
+        return self.amounts.frontier.rows[self.span]
+
+    @cached_property
+    def sizes(self) -> Array:
+        return self.amounts.frontier.sizes[self.nodes]
+
+    @cached_property
+    def starts(self) -> Array:
+        starts: Array = self.amounts.frontier.starts[self.nodes] - self.span.start
+        return starts
+
+    @cached_property
+    def node_of_row(self) -> Array:
+        nodes: Array = self.amounts.frontier.nodes[self.span] - self.first
+        return nodes
+
+    @cached_property
+    def classes(self) -> int:
+        return int(self.amounts.classes[self.nodes].max())
+
+    @cached_property
+    def integer(self) -> type:
+        """The narrowest type that holds the sums, and the squares of counts."""
+        plain = self.amounts.weights is None and self.amounts.values is None
+        return np.int32 if plain and self.sizes.max() < 46_000 else np.int64
+
+    def _own(self, array: Array | None) -> Array | None:
+        return None if array is None else array[self.span]
+
+    def _sums_by(self, keys: Array, size: int) -> Sums:
+        """The sums for each key below `size`. `keys` has the batch's rows along its last axis."""
+        labels, weights, values = map(
+            self._own, (self.amounts.labels, self.amounts.weights, self.amounts.values)
+        )
+
+        def total(keys: Array, amounts: Array | None, size: int) -> Array:
+            if amounts is None:
+                return np.bincount(keys.ravel(), minlength=size).astype(self.integer, copy=False)
+            return sum_by(keys.ravel(), np.broadcast_to(amounts, keys.shape).ravel(), size)
+
+        if labels is None:
+            rows = total(keys, None, size)
+            weight = rows if weights is None else total(keys, weights, size)
+            return Sums(rows, weight, [total(keys, values, size)])
+        parts = total(keys + labels * np.intp(size), weights, self.classes * size).reshape(-1, size)
+        weight = parts.sum(axis=0, dtype=parts.dtype)
+        return Sums(weight if weights is None else total(keys, None, size), weight, list(parts))
+
+    @cached_property
+    def totals(self) -> Sums:
+        """The sums of each node."""
+        return self._sums_by(self.node_of_row, len(self.sizes))
+
+    @cached_property
+    def _whole(self) -> Sums:
+        return self.totals.map(lambda total: total.repeat(self.sizes))
+
+    @cached_property
+    def _before(self) -> Sums:
+        """The sums of the earlier nodes, at each row. Overflow cancels when they are taken off."""
+        return self.totals.map(lambda t: (t.cumsum(dtype=t.dtype) - t).repeat(self.sizes))
+
+    @cached_property
+    def _rows_so_far(self) -> Array:
+        counted: Array = np.arange(1, len(self.rows) + 1, dtype=self.integer) - self._before.rows
+        return counted
+
+    def _codes(self, features: Array) -> Array:
+        codes = self.amounts.frontier.table.codes
+        if features[-1] - features[0] == len(features) - 1:
+            return codes[features[0] : features[-1] + 1].take(self.rows, axis=1)
+        return codes.take(features[:, None] * codes.shape[1] + self.rows)
+
+    def by_counting(self, features: Array, width: int) -> Running:
+        """Lanes with a position for each code below `width`."""
+        lines, nodes = len(features), len(self.sizes)
+        lanes = np.arange(0, lines * nodes * width, nodes * width)[:, None]
+        keys = self._codes(features) + self.node_of_row * width
+        keys += lanes
+        cells = self._sums_by(keys, lines * nodes * width)
+        left = cells.map(
+            lambda c: c.reshape(-1, width).cumsum(axis=1, dtype=c.dtype).reshape(lines, -1)
+        )
+        return Running(
+            features,
+            starts=np.arange(0, nodes * width, width),
+            widths=np.full(nodes, width),
+            codes=np.arange(nodes * width) % width,
+            ends=cells.rows.reshape(lines, -1) > 0,
+            left=left,
+            whole=self.totals.map(lambda total: total.repeat(width)),
+        )
+
+    def by_sorting(self, features: Array, width: int) -> Running:
+        """Lanes with a position for each row. Node, code and what the row adds sort as one key."""
+        labels, weights, values = map(
+            self._own, (self.amounts.labels, self.amounts.weights, self.amounts.values)
+        )
+        load = labels if labels is not None and weights is None else np.arange(len(self.rows))
+        load_bits = ((self.classes if load is labels else len(load)) - 1).bit_length()
+        code_bits = (width - 1).bit_length()
+        fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() < 32
+        key = np.int32 if fits else np.int64
+        keys = self._codes(features).astype(key, copy=False)
+        keys <<= load_bits
+        keys |= (self.node_of_row << code_bits + load_bits | load).astype(key, copy=False)
+        keys.sort(axis=1)
+
+        carried = keys & (1 << load_bits) - 1
+        keys >>= load_bits
+        ends = np.ones(keys.shape, dtype=bool)
+        np.not_equal(keys[:, :-1], keys[:, 1:], out=ends[:, :-1])
+        keys &= (1 << code_bits) - 1
+
+        def running(amounts: Array, before: Array) -> Array:
+            sums: Array = amounts.cumsum(axis=1, dtype=self.integer)
+            sums -= before
+            return sums
+
+        before, weight = self._before, self._rows_so_far
+        if weights is not None:
+            weights = weights.take(carried)
+            weight = running(weights, before.weight)
+        if labels is None:
+            assert values is not None
+            parts = [running(values.take(carried), before.parts[0])]
+        else:
+            labels = carried if load is labels else labels.take(carried)
+            parts, rest = [], weight
+            for label in range(1, self.classes):
+                member = labels if self.classes == 2 else labels == label
+                parts.append(
+                    running(member if weights is None else member * weights, before.parts[label])
+                )
+                rest = rest - parts[-1]
+            parts.insert(0, rest)
+        left = Sums(self._rows_so_far, weight, parts)
+        return Running(features, self.starts, self.sizes, keys, ends, left, self._whole, carried)

@@ -1,0 +1,133 @@
+"""What the screen leaves at each node of a frontier."""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import evolve, frozen
+from toolz import groupby
+
+from dtref.columns import Array
+from dtref.trees.cuts import cut_between
+from dtref.trees.decide import Decision, decide
+from dtref.trees.frontier import Frontier
+from dtref.trees.groupings import as_test
+from dtref.trees.rules import Rules
+from dtref.trees.sample import UNKNOWN, Sample
+from dtref.trees.screen.amounts import amounts_of
+from dtref.trees.screen.scan import BATCH_ROWS, scan
+from dtref.trees.screen.sift import Sifted, sift
+from dtref.trees.screen.survivors import CUT, SUBSET, UNSCREENED, Survivors
+from dtref.trees.screen.twins import twins
+from dtref.trees.tree import Test
+
+
+@frozen(eq=False)
+class Shortlist:
+    """A node with no survivors must be a leaf. At a settled one, every survivor is a best split."""
+
+    frontier: Frontier
+    rules: Rules
+    survivors: Survivors
+    counts: Array
+    """How many survivors each node has."""
+    settled: Array
+    guarded: Array
+
+    @cached_property
+    def firsts(self) -> Array:
+        firsts: Array = self.counts.cumsum() - self.counts
+        return firsts
+
+    def tests(self, node: int) -> dict[str, tuple[Test, ...] | None]:
+        """A node's survivors by feature, as `decide` takes them."""
+        sample, first = self.frontier.sample(node), self.firsts[node]
+        names = self.survivors.names[1:, first : first + self.counts[node]].T.tolist()
+        return {
+            sample.table.names[feature]: _tests(sample, splits, self.rules)
+            for feature, splits in groupby(lambda name: int(name[0]), names).items()
+        }
+
+    def decide(self, node: int) -> Decision:
+        """The exact decision at a node, looking only at its survivors."""
+        rules = evolve(self.rules, average_guard=False) if self.guarded[node] else self.rules
+        return decide(self.frontier.sample(node), rules, self.tests(node))
+
+
+def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Shortlist:
+    """Screen nodes that all have rows. With the screen off, every split of every node survives."""
+    nodes, features = len(frontier), len(frontier.table.features)
+    if not screen or not features:
+        node, feature = np.divmod(np.arange(nodes * features), max(features, 1))
+        everything = Survivors.of(node, feature, UNSCREENED)
+        return Shortlist(
+            frontier, rules, everything, np.full(nodes, features), *np.zeros((2, nodes), bool)
+        )
+
+    with np.errstate(all="ignore"):  # Empty branches divide by zero, and are masked afterwards.
+        sifted = _sifted(frontier, rules, 2 * float(rules.tolerance))
+    survivors, node = sifted.survivors, sifted.survivors.names[0]
+    counts = np.bincount(node, minlength=nodes)
+    settled = (counts > 0) & (counts <= 4 * features + 64)  # Past that, comparing rows costs more.
+    settled[node[~sifted.sure]] = False
+    rivals = (settled & (counts > 1)).take(node).nonzero()[0]
+    if len(rivals):
+        tied = node.take(rivals)
+        alike = twins(frontier, survivors.take(rivals), tied.searchsorted(tied), rules)
+        settled[tied[~alike]] = False
+    return Shortlist(frontier, rules, survivors, counts, settled, sifted.guarded)
+
+
+def _sifted(frontier: Frontier, rules: Rules, window: float) -> Sifted:
+    """Scan and sift, with a wider window wherever a tolerance leaves the first one loose."""
+    many_classes = rules.task == "classification" and len(frontier.table.target.levels) > 3
+    if many_classes and len(frontier.rows) > 2 * BATCH_ROWS:
+        order = np.count_nonzero(frontier.class_counts, axis=1).argsort(kind="stable")
+        if (np.diff(order) < 0).any():  # A batch costs as much as its node with the most classes.
+            return _merged([(order, _sifted(frontier.select(order), rules, window))], len(frontier))
+    amounts = amounts_of(frontier, rules)
+    sifted = sift(scan(amounts, window), amounts, window)
+    if not sifted.loose.any():
+        return sifted
+    loose, tight = (
+        sifted.loose.nonzero()[0],
+        (~sifted.loose.take(sifted.survivors.names[0])).nonzero()[0],
+    )
+    rest = evolve(sifted, survivors=sifted.survivors.take(tight), sure=sifted.sure.take(tight))
+    again = _sifted(frontier.select(loose), rules, 3 * window)
+    return _merged([(np.arange(len(frontier)), rest), (loose, again)], len(frontier))
+
+
+def _merged(parts: list[tuple[Array, Sifted]], size: int) -> Sifted:
+    """The results for selections of nodes, as one result for the frontier that they came from."""
+    found = Survivors.joined([part.survivors for _, part in parts])
+    node = np.concatenate([nodes.take(part.survivors.names[0]) for nodes, part in parts])
+    order = node.argsort(kind="stable")
+    guarded, loose = np.zeros((2, size), dtype=bool)
+    for nodes, part in parts:
+        guarded[nodes] = part.guarded
+    survivors = Survivors(np.concatenate([node[None], found.names[1:]]), found.scores).take(order)
+    return Sifted(survivors, np.concatenate([p.sure for _, p in parts]).take(order), guarded, loose)
+
+
+def _tests(sample: Sample, splits: list[list[int]], rules: Rules) -> tuple[Test, ...] | None:
+    feature, kind, _, _ = splits[0]
+    if kind not in (CUT, SUBSET):
+        return None
+    column = sample.table.features[feature]
+    present = np.unique(column.codes[sample.rows])
+    if kind == CUT:
+        highs = present[present.searchsorted([low for _, _, low, _ in splits], "right")].tolist()
+        return tuple(
+            cut_between(column, low, high, None if side == UNKNOWN else side, rules)
+            for (_, _, low, side), high in zip(splits, highs, strict=True)
+        )
+    codes = [
+        c for c in present.tolist() if c != column.missing_code or rules.missing == "best-side"
+    ]
+    return tuple(
+        as_test(
+            column,
+            tuple(tuple(c for i, c in enumerate(codes) if mask >> i & 1 == bit) for bit in (1, 0)),
+        )
+        for _, _, mask, _ in splits
+    )

@@ -1,0 +1,141 @@
+"""Scoring every threshold of some lanes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dtref.columns import Array
+from dtref.measures.formulas import total_entropy
+from dtref.trees.cuts import far_apart
+from dtref.trees.limits import least_branch
+from dtref.trees.sample import UNKNOWN
+from dtref.trees.screen.amounts import GRID, ROUNDOFF, UNSURE, Sums
+from dtref.trees.screen.medians import absolute_errors
+from dtref.trees.screen.running import Batch, Running
+from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, by_feature, weight_limits
+
+
+def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors]:
+    """The cuts whose gain is within the margin, and `window` more, of the best."""
+    amounts, rules, table = batch.amounts, batch.amounts.rules, batch.amounts.frontier.table
+    divided, whole = batch.totals, lanes.whole
+    ends = lanes.ends & _far_apart(batch, lanes) if rules.min_gap else lanes.ends
+    ways = [(UNKNOWN, lanes.left, ends)]
+    known = None
+    if table.has_missing.take(lanes.features).any():
+        is_known = lanes.codes < table.missing_codes.take(lanes.features)[:, None]
+        known = _known_sums(lanes, is_known)
+        if rules.missing == "best-side":
+            lacking = (batch.totals - known).map(lanes.spread)
+            ways = [
+                (0, lanes.left + lacking, ends & is_known & (lacking.rows > 0)),
+                (1, lanes.left, ends),
+            ]
+        else:
+            divided, whole = known, known.map(lanes.spread)
+
+    rights = [whole - left for _, left, _ in ways]
+    allowed, doubtful = _allowed(batch, lanes, divided, ways, rights)
+    if doubtful is not None:
+        line, node = doubtful.nonzero()
+        yield Survivors.of(node + batch.first, lanes.features.take(line), UNSCREENED)
+
+    if rules.criterion == "absolute_error":
+        before, losses = absolute_errors(batch, lanes, known, [side for side, _, _ in ways])
+    else:
+        before = amounts.impurity(divided)
+        losses = [
+            amounts.impurity(way[1]) + amounts.impurity(r)
+            for way, r in zip(ways, rights, strict=True)
+        ]
+    losses = [loss.astype(float, copy=False) for loss in losses]
+    for loss, mask in zip(losses, allowed, strict=True):
+        np.copyto(loss, np.inf, where=~mask)
+
+    least = losses[0] if len(ways) == 1 else np.minimum(*losses)
+    if before.ndim == 1 and not by_feature(rules):
+        least = least.min(axis=0)
+    bar = np.minimum(np.minimum.reduceat(least, lanes.starts, axis=-1), UNSURE)
+    bar += 2 * amounts.margin[batch.nodes] + window * amounts.unit_gain[batch.nodes]
+
+    for (side, left, _), right, loss in zip(ways, rights, losses, strict=True):
+        flat = (loss <= lanes.spread(bar)).ravel().nonzero()[0]
+        line, node = lanes.lanes(flat)
+        lane = line * len(lanes.starts) + node
+        extras: dict[str, Any] = {"side": side}
+        if known is not None and side == 1:
+            extras["side"] = np.where(known.rows.take(lane) < batch.sizes.take(node), 1, UNKNOWN)
+        if rules.criterion == "gain_ratio":
+            weight = batch.totals.weight.take(node)
+            sizes = [lanes.at(flat, left.weight), lanes.at(flat, right.weight)]
+            sizes.append(weight - sizes[0] - sizes[1])
+            extras["information"] = total_entropy(sizes, weight, amounts.arithmetic)
+        if rules.mdl:
+            tried = sum(
+                np.add.reduceat(mask, lanes.starts, axis=1, dtype=np.intp) for mask in allowed
+            )
+            scale = (amounts.total / amounts.weight)[batch.nodes].take(node)
+            extras["penalty"] = np.log2(np.take(tried, lane)) * scale
+        gain = before.take(node if before.ndim == 1 else lane) - loss.take(flat)
+        features, codes = lanes.features.take(line), lanes.at(flat, lanes.codes)
+        yield Survivors.of(node + batch.first, features, CUT, codes, gain=gain, **extras)
+
+
+def _known_sums(lanes: Running, is_known: Array) -> Sums:
+    """The sums of each lane's rows that have a value. They come first in it."""
+    count = np.add.reduceat(is_known, lanes.starts, axis=1, dtype=np.intp)
+    lines = np.arange(len(count))[:, None] * is_known.shape[1]
+    last = lines + lanes.starts + np.maximum(count - 1, 0)
+    return lanes.left.map(lambda sums: lanes.at(last, sums) * (count > 0))
+
+
+def _far_apart(batch: Batch, lanes: Running) -> Array:
+    """Whether each position's value is clear of the next. Only sorted lanes hold close ones."""
+    table, rules = batch.amounts.frontier.table, batch.amounts.rules
+    apart = np.ones(lanes.ends.shape, dtype=bool)
+    for line, feature in enumerate(lanes.features.tolist()):
+        column = table.features[feature]
+        if (reach := batch.amounts.crowding[feature]) and lanes.codes.ndim == 2:
+            codes = lanes.codes[line]
+            steps = codes[1:] - codes[:-1]
+            near = ((steps > 0) & (steps <= reach)).nonzero()[0]
+            apart[line, near] = far_apart(column, codes[near], codes[near + 1], rules)
+    return apart
+
+
+def _allowed(
+    batch: Batch,
+    lanes: Running,
+    divided: Sums,
+    ways: list[tuple[int, Sums, Array]],
+    rights: list[Sums],
+) -> tuple[list[Array], Array | None]:
+    """The cuts that keep to the limits on size, and the lanes where floats cannot tell."""
+    amounts, rules = batch.amounts, batch.amounts.rules
+    allowed = [
+        ends & (np.minimum(left.rows, right.rows) >= rules.min_leaf_rows)
+        for (_, left, ends), right in zip(ways, rights, strict=True)
+    ]
+    if not rules.min_leaf and not rules.quinlan_limits:
+        return allowed, None
+
+    classes = len(amounts.frontier.table.target.levels)
+    least = least_branch(0, 0, classes, rules) if not rules.quinlan_limits else None
+    if least is None:
+        scale = (amounts.weight / amounts.total)[batch.nodes]
+        doubt = amounts.weight[batch.nodes] * (batch.sizes / GRID + 16 * ROUNDOFF)
+        weights = (divided.weight * scale + sign * doubt for sign in (-1, 1))
+        one, other = (least_branch(w, divided.rows, classes, rules, float) for w in weights)
+        least = np.minimum(one, other), np.maximum(one, other)
+    maybe, surely = map(lanes.spread, weight_limits(batch, least))
+
+    close = np.zeros(lanes.ends.shape, dtype=bool)
+    for mask, (_, left, _), right in zip(allowed, ways, rights, strict=True):
+        lightest = np.minimum(left.weight, right.weight)
+        mask &= lightest >= maybe
+        close |= mask & (lightest < surely)
+    if not close.any():
+        return allowed, None
+    doubtful = np.logical_or.reduceat(close, lanes.starts, axis=1)
+    return [mask & ~lanes.spread(doubtful) for mask in allowed], doubtful

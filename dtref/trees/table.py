@@ -1,0 +1,257 @@
+"""A training table: feature columns, a target and row weights."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from attrs import cmp_using, evolve, field, frozen
+from toolz import frequencies
+
+from dtref.columns import Array, Column, Label, encode, frozen_array
+from dtref.columns.column import integer_array
+from dtref.columns.frames import from_frame, from_series
+from dtref.errors import InputError
+from dtref.exact import exact
+from dtref.trees.rules import Rules
+
+MAX_CLASSES = 2000
+
+
+@frozen
+class Table:
+    """The rows that a tree is grown on or judged against. Build one with `of` or `read_table`."""
+
+    features: tuple[Column, ...]
+    target: Column
+    weights: Array | None = field(default=None, eq=cmp_using(np.array_equal), hash=False)
+    """Whole numbers: a row weighs `weights[row] / unit`. `None` if every row weighs 1."""
+    unit: int = 1
+
+    def __attrs_post_init__(self) -> None:
+        for name, count in frequencies(column.name for column in self.features).items():
+            if count > 1:
+                raise InputError(f"{count} columns are called {name!r}")
+        sizes = {f"column {column.name!r}": len(column) for column in self.features}
+        sizes["the weights"] = len(self if self.weights is None else self.weights)
+        for name, size in sizes.items():
+            if size != len(self):
+                raise InputError(f"{name}: {size} rows, but the target has {len(self)}")
+        if not len(self.rows):
+            raise InputError("the table has no row with a target and a weight above zero")
+
+    @staticmethod
+    def of(
+        X: object,
+        y: object,
+        weights: object = None,
+        *,
+        names: Sequence[str] | None = None,
+        ignore: Iterable[str] = (),
+        categorical: Iterable[str] = (),
+    ) -> "Table":
+        """A table from rows, a mapping of columns, an array or a data frame.
+
+        `y` and `weights` are sequences, or the names of columns of `X`. Columns without `names`
+        are called x0, x1 and so on. `None` and NaN are missing values.
+
+        >>> table = Table.of({"size": [1, 2.5, 4], "ripe": ["no", "yes", "yes"]}, "ripe")
+        >>> len(table), table.names
+        (3, ('size',))
+        """
+        given = named_columns(X, names)
+        for name in {find_name(name, given) for name in _names(ignore)}:
+            del given[name]
+        categories = {find_name(name, given) for name in _names(categorical)}
+
+        def separate(source: object, default: str) -> Column:
+            if isinstance(source, str):
+                name = find_name(source, given)
+                return encode(given.pop(name), name)
+            series = None if isinstance(source, np.ndarray | list) else from_series(source)
+            return encode(source, series.name or default if series else default)
+
+        target = separate(y, "y")
+        weighing = (None, 1) if weights is None else whole_weights(separate(weights, "weights"))
+        columns = (encode(values, name) for name, values in given.items())
+        features = tuple(c.as_categorical() if c.name in categories else c for c in columns)
+        return Table(features, target, *weighing)
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The names of the features."""
+        return tuple(column.name for column in self.features)
+
+    @cached_property
+    def position(self) -> Mapping[str, int]:
+        """The place of each feature among them."""
+        return {name: place for place, name in enumerate(self.names)}
+
+    def column(self, name: str) -> Column:
+        """The feature of that name."""
+        return self.features[self.position[find_name(name, self.position)]]
+
+    @cached_property
+    def rows(self) -> Array:
+        """The rows that count: those with a target and a weight above zero."""
+        counted = self.target.codes != self.target.missing_code
+        return frozen_array(
+            (counted if self.weights is None else counted & (self.weights > 0)).nonzero()[0]
+        )
+
+    @property
+    def unlabelled(self) -> int:
+        """How many rows are left out because they have no target."""
+        return int(np.count_nonzero(self.target.codes == self.target.missing_code))
+
+    @cached_property
+    def total_weight(self) -> int:
+        """The weight of the rows that count, in units."""
+        return len(self.rows) if self.weights is None else int(self.weights[self.rows].sum())
+
+    @cached_property
+    def codes(self) -> Array:
+        """The codes of every feature, one feature to a line."""
+        lines = np.array([column.codes for column in self.features], dtype=np.int32)
+        return frozen_array(lines.reshape(len(self.features), len(self)))
+
+    @cached_property
+    def missing_codes(self) -> Array:
+        """The code that marks a missing value in each feature."""
+        return frozen_array(np.array([c.missing_code for c in self.features], dtype=np.int32))
+
+    @cached_property
+    def is_categorical(self) -> Array:
+        return frozen_array(np.array([c.kind == "categorical" for c in self.features], dtype=bool))
+
+    @cached_property
+    def has_missing(self) -> Array:
+        return frozen_array(self.codes.max(axis=1) == self.missing_codes)
+
+    def take(self, rows: Array) -> "Table":
+        """The table of the given rows."""
+        weights = None if self.weights is None else frozen_array(self.weights[rows])
+        features = tuple(column.take(rows) for column in self.features)
+        return Table(features, self.target.take(rows), weights, self.unit)
+
+    def to_rows(self) -> list[list[Label | None]]:
+        """Each row's values, with the target last."""
+        labels = (*self.target.labels, None)
+        targets = [labels[code] for code in self.target.codes.tolist()]
+        columns = [column.values() for column in self.features]
+        return [list(row) for row in zip(*columns, targets, strict=True)]
+
+    def seen_by(self, rules: Rules) -> "Table":
+        """The table as a program with these rules holds it, checked against their task."""
+        features = tuple(column.rounded_to(rules.feature_precision) for column in self.features)
+        target = _checked_target(self.target, rules)
+        if rules.declared_values:
+            features = tuple(c if c.kind == "numeric" else c.in_declared_order() for c in features)
+            target = target if rules.task == "regression" else target.in_declared_order()
+        same = target is self.target and all(map(lambda a, b: a is b, features, self.features))
+        return self if same else evolve(self, features=features, target=target)
+
+
+def rows_with(table: Table, feature: str, value: object) -> Table:
+    """The rows in which a feature has this value, without that feature.
+
+    >>> table = Table.of([[1, 0], [1, 1], [0, 1]], ["a", "b", "a"])
+    >>> rows_with(table, "x0", 1).to_rows()
+    [[0, 'a'], [1, 'b']]
+    """
+    column = table.column(feature)
+    key: Any = exact(value) if isinstance(value, float | np.floating) else value
+    rows = np.flatnonzero(column.codes == column.code_of.get(key, -1))
+    if not len(rows):
+        raise InputError(f"no row has the value {value!r} in column {column.name!r}")
+    return evolve(table, features=tuple(c for c in table.features if c is not column)).take(rows)
+
+
+def named_columns(data: Any, names: Sequence[str] | None = None) -> dict[str, Any]:
+    """The columns of rows, a mapping, an array or a frame, by name and not yet encoded."""
+    columns: list[Any]
+    found: list[str] | None = None
+    if isinstance(data, Table):
+        found, columns = list(data.names), list(data.features)
+    elif isinstance(data, Mapping):
+        found, columns = list(map(str, data)), list(data.values())
+    elif isinstance(data, np.ndarray) and data.dtype.names:
+        found, columns = list(data.dtype.names), [data[name] for name in data.dtype.names]
+    elif isinstance(data, np.ndarray):
+        if data.ndim != 2:
+            raise InputError(f"X must have rows and columns, not the shape {data.shape}")
+        columns = list(data.T)
+    elif not isinstance(data, list | tuple) and (frame := from_frame(data)) is not None:
+        found, columns = [series.name for series in frame], frame
+    else:
+        found, columns = _transpose(data)
+    found = list(names or found or (f"x{place}" for place in range(len(columns))))
+    if len(found) != len(columns) or len(set(found)) < len(found):
+        raise InputError(f"{len(columns)} columns need as many different names, not {found}")
+    return dict(zip(found, columns, strict=True))
+
+
+def _transpose(data: Any) -> tuple[list[str] | None, list[Any]]:
+    rows = list(data) if isinstance(data, Iterable) else [data]
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+        return list(map(str, keys)), [[row.get(key) for row in rows] for key in keys]
+    for number, row in enumerate(rows):
+        if not isinstance(row, list | tuple | np.ndarray):
+            raise InputError(
+                f"X must be rows of values, but row {number} is a {type(row).__name__}"
+            )
+        if len(row) != len(rows[0]):
+            raise InputError(f"row {number} has {len(row)} values, but row 0 has {len(rows[0])}")
+    return None, list(zip(*rows, strict=True))
+
+
+def _names(names: Iterable[str]) -> Iterable[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def find_name(name: str, names: Iterable[str]) -> str:
+    """The column that a typed name means. Letter case may differ if only one column fits.
+
+    >>> find_name("outlook", ["Outlook", "Wind"])
+    'Outlook'
+    """
+    if name in names:
+        return name
+    names = list(names)
+    fitting = [other for other in names if other.casefold() == str(name).casefold()]
+    if len(fitting) == 1:
+        return fitting[0]
+    near = fitting or get_close_matches(str(name), names, n=1)
+    listed = ", ".join(map(repr, names[:12])) + ", …" * (len(names) > 12)
+    hint = f"did you mean {' or '.join(map(repr, near))}?" if near else f"the columns are {listed}"
+    raise InputError(f"there is no column {name!r}; {hint}")
+
+
+def whole_weights(column: Column) -> tuple[Array, int]:
+    """A column of weights as whole numbers, and the number that stands for a weight of 1."""
+    if column.kind != "numeric" or column.has_missing or (len(column) and column.number(0) < 0):
+        raise InputError(f"every weight in {column.name!r} must be a number of at least 0")
+    integers, unit = column.integers
+    return frozen_array(integer_array(integers[column.codes].tolist())), unit
+
+
+def _checked_target(target: Column, rules: Rules) -> Column:
+    if rules.task == "classification":
+        if len(target.levels) > MAX_CLASSES:
+            raise InputError(
+                f"the target {target.name!r} has {len(target.levels):,} different values, past the"
+                f" limit of {MAX_CLASSES:,} classes; for numbers, use the rules cart-regression"
+            )
+        return target
+    if target.kind != "numeric":
+        word = next((label for label in target.labels if not str(label)[-1:].isdigit()), None)
+        shown = target.labels[-1] if word is None else word
+        raise InputError(f"regression needs numbers, but the target {target.name!r} has {shown!r}")
+    if rules.criterion == "poisson" and target.number(0) < 0:
+        raise InputError(f"the Poisson criterion needs a target of at least 0 in {target.name!r}")
+    return target.rounded_to(rules.target_precision)
