@@ -4,3 +4,6 @@ from dtref.errors import InputError, Undecided
 from dtref.exact import LogSum, Ratio, log
 from dtref.measures import *  # noqa: F403
 from dtref.trees import *  # noqa: F403
+from dtref.formats.document import from_document, to_document
+from dtref.formats.files import load, save
+from dtref.formats.nested import from_nested, to_nested

@@ -20,6 +20,7 @@ from dtref.trees.presets import (
 )
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample
+from dtref.trees.survey import measure
 from dtref.trees.table import Table, rows_with
 from dtref.trees.tree import Cut, Groups, Node, Tree
 
@@ -47,6 +48,7 @@ __all__ = [
     "class_shares",
     "decide",
     "fit",
+    "measure",
     "predict",
     "rows_with",
     "thresholds",

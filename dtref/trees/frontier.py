@@ -35,13 +35,15 @@ class Frontier:
 
     @staticmethod
     def of(samples: Sequence[Sample]) -> "Frontier":
+        table, units = samples[0].table, [sample.unit for sample in samples]
+        whole = set(units) == {table.unit}
         weights = np.concatenate([sample.weights for sample in samples])
         return Frontier(
-            samples[0].table,
+            table,
             np.concatenate([sample.rows for sample in samples]),
             np.array([len(sample) for sample in samples]),
-            weights,
-            np.array([sample.unit for sample in samples], dtype=object),
+            None if whole and table.weights is None else weights,
+            None if whole else np.array(units, dtype=object),
             samples[0].depth,
             any(sample.rounded for sample in samples),
         )

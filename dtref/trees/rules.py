@@ -138,6 +138,13 @@ class Rules:
             raise InputError(f"these rules count classes, so they cannot use {self.criterion}")
 
     @property
+    def compares_features(self) -> bool:
+        """Whether a feature's best split can win even though another feature's gains more."""
+        return (
+            self.criterion == "gain_ratio" or self.mdl or self.average_guard or self.tolerance > 0
+        )
+
+    @property
     def task(self) -> Task:
         numeric = self.criterion in ("squared_error", "absolute_error", "poisson")
         return "regression" if numeric else "classification"

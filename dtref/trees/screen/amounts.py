@@ -55,6 +55,8 @@ class Amounts:
 
     frontier: Frontier
     rules: Rules
+    every_feature: bool
+    """Whether the best splits of the losing features are wanted too."""
     labels: Array | None
     """Each row's class, numbered afresh within its node."""
     classes: Array
@@ -74,6 +76,10 @@ class Amounts:
     """No computed total gain or total split information is further than this from the truth."""
     arithmetic: Arithmetic
 
+    @property
+    def by_feature(self) -> bool:
+        return self.every_feature or self.rules.compares_features
+
     @cached_property
     def crowding(self) -> Array:
         """For each feature, the most levels that follow one of them within about `min_gap`."""
@@ -92,7 +98,7 @@ class Amounts:
         return total
 
 
-def amounts_of(frontier: Frontier, rules: Rules) -> Amounts:
+def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts:
     table, sizes = frontier.table, frontier.sizes
     weights, total = frontier.weights, frontier.totals
     units = table.unit if frontier.units is None else frontier.units
@@ -133,6 +139,7 @@ def amounts_of(frontier: Frontier, rules: Rules) -> Amounts:
     return Amounts(
         frontier,
         rules,
+        every_feature,
         labels,
         classes,
         weights,

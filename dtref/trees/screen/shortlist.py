@@ -38,6 +38,13 @@ class Shortlist:
         firsts: Array = self.counts.cumsum() - self.counts
         return firsts
 
+    def select(self, nodes: Array) -> "Shortlist":
+        """The part for some of the nodes, given in order."""
+        kept = self.survivors.take(np.isin(self.survivors.names[0], nodes).nonzero()[0])
+        kept.names[0] = nodes.searchsorted(kept.names[0])
+        by_node = (facts.take(nodes) for facts in (self.counts, self.settled, self.guarded))
+        return Shortlist(self.frontier.select(nodes), self.rules, kept, *by_node)
+
     def tests(self, node: int) -> dict[str, tuple[Test, ...] | None]:
         """A node's survivors by feature, as `decide` takes them."""
         sample, first = self.frontier.sample(node), self.firsts[node]
@@ -77,14 +84,31 @@ def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Short
     return Shortlist(frontier, rules, survivors, counts, settled, sifted.guarded)
 
 
-def _sifted(frontier: Frontier, rules: Rules, window: float) -> Sifted:
+def decide_quickly(sample: Sample, rules: Rules, within: float = 0) -> Decision:
+    """As `decide`, but each contest keeps only the splits that gain about as much as its best.
+
+    Those that gain up to `within` less are among them.
+    """
+    frontier = Frontier.of([sample])
+    if not frontier.may_split(rules)[0] or not sample.table.features:
+        return decide(sample, rules)
+    with np.errstate(all="ignore"):
+        found = _sifted(frontier, rules, 2 * float(rules.tolerance) + within, every_feature=True)
+    counts, never = np.array([len(found.survivors)]), np.zeros(1, dtype=bool)
+    return Shortlist(frontier, rules, found.survivors, counts, never, never).decide(0)
+
+
+def _sifted(frontier: Frontier, rules: Rules, window: float, every_feature: bool = False) -> Sifted:
     """Scan and sift, with a wider window wherever a tolerance leaves the first one loose."""
     many_classes = rules.task == "classification" and len(frontier.table.target.levels) > 3
     if many_classes and len(frontier.rows) > 2 * BATCH_ROWS:
         order = np.count_nonzero(frontier.class_counts, axis=1).argsort(kind="stable")
         if (np.diff(order) < 0).any():  # A batch costs as much as its node with the most classes.
-            return _merged([(order, _sifted(frontier.select(order), rules, window))], len(frontier))
-    amounts = amounts_of(frontier, rules)
+            return _merged(
+                [(order, _sifted(frontier.select(order), rules, window, every_feature))],
+                len(frontier),
+            )
+    amounts = amounts_of(frontier, rules, every_feature)
     sifted = sift(scan(amounts, window), amounts, window)
     if not sifted.loose.any():
         return sifted
@@ -93,7 +117,7 @@ def _sifted(frontier: Frontier, rules: Rules, window: float) -> Sifted:
         (~sifted.loose.take(sifted.survivors.names[0])).nonzero()[0],
     )
     rest = evolve(sifted, survivors=sifted.survivors.take(tight), sure=sifted.sure.take(tight))
-    again = _sifted(frontier.select(loose), rules, 3 * window)
+    again = _sifted(frontier.select(loose), rules, 3 * window, every_feature)
     return _merged([(np.arange(len(frontier)), rest), (loose, again)], len(frontier))
 
 

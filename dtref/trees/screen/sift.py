@@ -7,7 +7,7 @@ from dtref.columns import Array
 from dtref.exact.real import approximate
 from dtref.trees.limits import GUARD_SLACK, counts_in_average
 from dtref.trees.screen.amounts import Amounts
-from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, by_feature
+from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors
 
 
 @frozen(eq=False)
@@ -26,7 +26,7 @@ class Sifted:
 
 def sift(found: Survivors, amounts: Amounts, window: float) -> Sifted:
     rules, nodes = amounts.rules, len(amounts.total)
-    if by_feature(rules):
+    if amounts.by_feature:
         sifted = _by_feature(found.in_order(), amounts, window)
     else:
         node, kind, gain = found.names[0], found.names[2], found.scores[0]
@@ -94,9 +94,12 @@ def _by_feature(found: Survivors, amounts: Amounts, window: float) -> Sifted:
     if rules.average_guard:  # In doubt, `decide` needs every feature to work out the average.
         guarded[node[kept & ~runs]] = False
         kept |= ~guarded.take(node)
-    loose = np.zeros(nodes, dtype=bool)
     if tolerance:
         kept &= (_largest(node, np.where(kept, high, -np.inf), nodes) > tolerance).take(node)
+    if amounts.every_feature:
+        kept[:], guarded[:], runs = True, False, runs & False
+    loose = np.zeros(nodes, dtype=bool)
+    if tolerance:
         dropped = np.where(may_run & ~kept, high, -np.inf)
         crowded = low - _largest(node, dropped, nodes).take(node) <= tolerance
         loose[node[kept & ((spread >= window - tolerance) | crowded)]] = True

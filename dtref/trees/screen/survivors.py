@@ -89,13 +89,6 @@ class Survivors:
         return taken, arities
 
 
-def by_feature(rules: Rules) -> bool:
-    """Whether a feature's best split can matter even though another feature gains more."""
-    return (
-        rules.criterion == "gain_ratio" or rules.mdl or rules.average_guard or rules.tolerance > 0
-    )
-
-
 def weight_limits(batch: Batch, least: Any) -> tuple[Any, Any]:
     """On the screen's scale, the weights that may reach a true weight, and that surely do.
 

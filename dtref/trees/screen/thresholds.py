@@ -13,7 +13,7 @@ from dtref.trees.sample import UNKNOWN
 from dtref.trees.screen.amounts import GRID, ROUNDOFF, UNSURE, Sums
 from dtref.trees.screen.medians import absolute_errors
 from dtref.trees.screen.running import Batch, Running
-from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, by_feature, weight_limits
+from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, weight_limits
 
 
 def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors]:
@@ -54,7 +54,7 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
         np.copyto(loss, np.inf, where=~mask)
 
     least = losses[0] if len(ways) == 1 else np.minimum(*losses)
-    if before.ndim == 1 and not by_feature(rules):
+    if before.ndim == 1 and not amounts.by_feature:
         least = least.min(axis=0)
     bar = np.minimum(np.minimum.reduceat(least, lanes.starts, axis=-1), UNSURE)
     bar += 2 * amounts.margin[batch.nodes] + window * amounts.unit_gain[batch.nodes]

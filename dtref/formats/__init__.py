@@ -1,0 +1,1 @@
+"""Table files, tree documents and other programs' trees."""

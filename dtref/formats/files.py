@@ -1,0 +1,100 @@
+"""Tree files, and writing any file so that a failure leaves the old one whole."""
+
+import ast
+import json
+import os
+import secrets
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from dtref.errors import InputError
+from dtref.formats.document import from_document, to_document
+from dtref.formats.nested import from_nested
+from dtref.formats.values import parse_json
+from dtref.trees import Tree
+
+MAX_DOCUMENT_BYTES = 256 << 20
+MAX_LITERAL_BYTES = 4 << 20
+"""Python's parser needs a few hundred times the size of its input."""
+
+
+def save(tree: Tree, path: str | os.PathLike[str]) -> None:
+    """Write a tree document."""
+    write_whole(path, document_text(tree).encode())
+
+
+def load(path: str | os.PathLike[str]) -> Tree:
+    """Read a tree document, or a nested dict written as JSON or as Python prints it."""
+    return as_tree(parse_tree_text(read_tree_text(path)))
+
+
+def document_text(tree: Tree) -> str:
+    """A tree document as JSON, one node to a line."""
+    document: Any = to_document(tree)
+    nodes = ",\n".join(f"  {json.dumps(node)}" for node in document.pop("nodes"))
+    keys = "".join(f"{json.dumps(key)}: {json.dumps(value)},\n " for key, value in document.items())
+    return f'{{{keys}"nodes": [\n{nodes}]}}\n'
+
+
+def as_tree(data: object, categorical: frozenset[str] = frozenset()) -> Tree:
+    """A tree from itself, a tree document or a nested dict."""
+    if isinstance(data, Tree):
+        return data
+    if isinstance(data, dict) and any(
+        key in data and not isinstance(data[key], dict) for key in ("format", "nodes")
+    ):
+        return from_document(data)
+    return from_nested(data, categorical)
+
+
+def read_tree_text(path: str | os.PathLike[str]) -> str:
+    """The text of a tree file, or of standard input for `-`."""
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            data = file.read(MAX_DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise InputError(
+            f"{os.fspath(path)} is past the limit of {MAX_DOCUMENT_BYTES >> 20} MB for a tree"
+        )
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise InputError(f"{os.fspath(path)} is not Unicode text; save it as UTF-8") from None
+
+
+def parse_tree_text(text: str) -> Any:
+    """JSON, or else a Python literal. It is parsed, never run."""
+    try:
+        return parse_json(text)
+    except InputError as error:
+        if len(text) > MAX_LITERAL_BYTES or "not valid JSON" not in str(error):
+            raise
+        try:
+            return ast.literal_eval(text.strip())
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            raise InputError(
+                f"the tree is neither a Python dict nor in another known format; {error}"
+            ) from None
+
+
+def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
+    """Write a file all at once or not at all."""
+    final = Path(os.path.realpath(path))
+    draft = final.with_name(f".dtref-{secrets.token_hex(8)}")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # A device or pipe cannot be replaced.
+            Path(path).write_bytes(data)
+            return
+        try:
+            draft.write_bytes(data)
+            if final.exists():
+                shutil.copymode(final, draft)
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None
