@@ -7,3 +7,4 @@ from dtref.trees import *  # noqa: F403
 from dtref.formats.document import from_document, to_document
 from dtref.formats.files import load, save
 from dtref.formats.nested import from_nested, to_nested
+from dtref.formats.tables import read_rows, read_table
