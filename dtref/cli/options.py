@@ -1,0 +1,180 @@
+"""The options that several commands share.
+
+A command takes a whole group as one parameter, and `with_option_groups` spreads it out for Typer.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import attrs
+from attrs import frozen
+from typer import Argument, Option
+
+from dtref import datasets
+from dtref.formats.settings import changed, parse_settings
+from dtref.formats.tables import read_table
+from dtref.present.defaults import default_rules
+from dtref.present.words import Style, rules_name
+from dtref.trees import PRESETS, Rules, Table
+from dtref.trees.presets import as_rules
+
+
+def _text(flag: str, metavar: str, help: str) -> Any:
+    return Option(flag, metavar=metavar, help=help, show_default=False)
+
+
+TableFile: TypeAlias = Annotated[
+    str,
+    Argument(
+        metavar="FILE",
+        help="A CSV, TSV, xlsx, Parquet or ARFF file; - for standard input; or a built-in table:"
+        f" {', '.join(datasets.NAMES)}.",
+    ),
+]
+AsJson: TypeAlias = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Output: TypeAlias = Annotated[
+    Path | None, Option("-o", "--output", metavar="FILE", help="Write to this file.")
+]
+Digits: TypeAlias = Annotated[
+    int, Option("--digits", metavar="N", min=0, max=1000, help="Decimal places to show.")
+]
+Validation: TypeAlias = Annotated[
+    str | None, _text("--validation", "FILE", "Rows for reduced-error pruning.")
+]
+
+
+@frozen
+class FileOptions:
+    """How the cells of a file are read."""
+
+    encoding: Annotated[str | None, _text("--encoding", "NAME", "Such as utf-8 or gbk.")] = None
+    delimiter: Annotated[str | None, _text("--delimiter", "CHAR", "Such as ; or tab.")] = None
+    missing: Annotated[
+        list[str] | None, _text("--missing", "A,B", "The cells that mean a missing value.")
+    ] = None
+    sheet: Annotated[str | None, _text("--sheet", "NAME", "The sheet of a workbook.")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        missing = None if self.missing is None else _items(self.missing)
+        return {**attrs.asdict(self), "missing": missing}
+
+
+@frozen
+class TableOptions:
+    """What each column is for."""
+
+    target: Annotated[
+        str | None, _text("--target", "NAME", "The column to predict. [default: the last]")
+    ] = None
+    ignore: Annotated[list[str] | None, _text("--ignore", "A,B", "Columns to leave out.")] = None
+    categorical: Annotated[
+        list[str] | None, _text("--categorical", "A,B", "Columns whose numbers are categories.")
+    ] = None
+    weight: Annotated[str | None, _text("--weight", "NAME", "The column of row weights.")] = None
+    file: FileOptions = FileOptions()
+
+    def read(self, source: str) -> Table:
+        ignore = _items(self.ignore)
+        if locate(source) != source and self.ignore != [""]:  # `--ignore ""` keeps every column.
+            ignore += datasets.IGNORED[source]
+        return read_table(
+            locate(source),
+            self.target,
+            ignore=ignore,
+            categorical=_items(self.categorical),
+            weight=self.weight,
+            **self.file.keywords(),
+        )
+
+
+def locate(source: str) -> str:
+    """The file that an argument means. A real file comes before a built-in table of its name."""
+    built_in = source in datasets.NAMES and not Path(source).is_file()
+    return str(datasets.path(source)) if built_in else source
+
+
+def _items(lists: list[str] | None) -> list[str]:
+    return [item.strip() for text in lists or () for item in text.split(",") if item.strip()]
+
+
+@frozen
+class RuleOptions:
+    """A preset, and changes to it."""
+
+    rules: Annotated[str | None, _text("--rules", "NAME", f"{', '.join(PRESETS)}.")] = None
+    criterion: Annotated[
+        str | None,
+        _text(
+            "--criterion",
+            "NAME",
+            "entropy, gain_ratio, gini, misclassification, squared_error, absolute_error, poisson.",
+        ),
+    ] = None
+    max_depth: Annotated[str | None, _text("--max-depth", "N", "The most tests on a path.")] = None
+    min_leaf: Annotated[
+        str | None, _text("--min-leaf", "N", "The fewest rows, or least weight, in a branch.")
+    ] = None
+    unpruned: Annotated[bool, Option("--unpruned", help="Leave out the rules' pruning.")] = False
+    settings: Annotated[
+        list[str] | None, _text("--set", "KEY=VALUE", "Change any other rule. May be repeated.")
+    ] = None
+
+    def changes(self) -> dict[str, Any]:
+        named = {key: getattr(self, key) for key in ("criterion", "max_depth", "min_leaf")}
+        texts = [f"{key}={value}" for key, value in named.items() if value is not None]
+        unpruned = ["pruning=none", "ccp_alpha=none"] if self.unpruned else []
+        return parse_settings([*texts, *unpruned, *(self.settings or ())])
+
+    def over(self, fallback: Rules) -> Rules:
+        """The named preset, or else the fallback, with the changes made."""
+        return changed(fallback if self.rules is None else as_rules(self.rules), self.changes())
+
+    def for_table(self, table: Table) -> tuple[Rules, str]:
+        """The rules, chosen to suit the table if none are named, and a line that says which."""
+        task = self.over(Rules()).task if self.rules or "criterion" in self.changes() else None
+        fallback, reason = default_rules(table, task)
+        rules = self.over(fallback)
+        why = "" if self.rules else f" (the default, as {reason}; --rules names others)"
+        return rules, f"Rules: {rules_name(rules)}{why}"
+
+
+@frozen
+class StyleOptions:
+    digits: Digits = 4
+    exact: Annotated[bool, Option("--exact", help="Show closed forms too.")] = False
+    full: Annotated[bool, Option("--all", help="Shorten nothing, however long it is.")] = False
+
+    def style(self) -> Style:
+        return Style(self.digits, self.exact, self.full)
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with each parameter that is a group of options replaced by the options."""
+
+    def spread(taker: Callable[..., Any]) -> list[inspect.Parameter]:
+        return [
+            option.replace(kind=option.KEYWORD_ONLY)
+            for each in inspect.signature(taker).parameters.values()
+            for option in (spread(each.annotation) if attrs.has(each.annotation) else [each])
+        ]
+
+    def call(taker: Callable[..., Any], given: dict[str, Any]) -> Any:
+        wanted = inspect.signature(taker).parameters.items()
+        return taker(
+            **{
+                name: call(each.annotation, given) if attrs.has(each.annotation) else given[name]
+                for name, each in wanted
+            }
+        )
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        call(command, given)
+
+    options = spread(command)
+    gathered.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {option.name: option.annotation for option in options}
+    return gathered

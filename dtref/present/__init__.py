@@ -1,0 +1,1 @@
+"""What a person reads and looks at: worked solutions, reports and pictures."""
