@@ -2,7 +2,7 @@
 
 from dtref.trees.cuts import thresholds
 from dtref.trees.decide import Decision, decide
-from dtref.trees.fit import fit
+from dtref.trees.fit import fit, pruning_path
 from dtref.trees.predict import class_shares, predict
 from dtref.trees.presets import (
     C45,
@@ -50,6 +50,7 @@ __all__ = [
     "fit",
     "measure",
     "predict",
+    "pruning_path",
     "rows_with",
     "thresholds",
 ]

@@ -25,7 +25,7 @@ def grow(
     while True:
         contents.append(Contents.of(level, rules))
         places = level.may_split(rules).nonzero()[0]
-        if not len(places):
+        if not len(places) or level.depth - start.depth + 1 == rules.max_leaves:
             break
         active = level if len(places) == len(level) else level.select(places)
         if progress:

@@ -85,8 +85,8 @@ class Rules:
     min_decrease: Rational = field(default=0, converter=_amount)
     """The least gain times the node's share of the whole table's weight."""
 
-    pruning: Literal["none", "error-based"] = "none"
-    """C4.5's pruning by estimated errors."""
+    pruning: Literal["none", "error-based", "reduced-error"] = "none"
+    """By C4.5's estimates of errors, or by the errors on a validation table."""
     confidence: Rational = field(default=Fraction(1, 4), converter=_amount)
     """The confidence level of error-based pruning, at most 1/2. Less prunes more."""
     raising: bool = True
@@ -133,7 +133,7 @@ class Rules:
             raise InputError("confidence must be above 0 and at most 0.5")
         if self.mdl and self.criterion not in ("entropy", "gain_ratio"):
             raise InputError(f"mdl is a charge in bits, so it cannot apply to {self.criterion}")
-        counts_errors = self.pruning != "none" or self.collapse or self.ccp_cost == "errors"
+        counts_errors = self.pruning == "error-based" or self.collapse or self.ccp_cost == "errors"
         if self.task == "regression" and (counts_errors or self.quinlan_limits):
             raise InputError(f"these rules count classes, so they cannot use {self.criterion}")
 

@@ -97,6 +97,8 @@ class Sample:
         lacking = self.where(branches == UNKNOWN)
         if len(lacking):
             sizes = [int(child.weights.sum()) for child in children]
+            if not any(sizes):  # Pruning can bring a test rows that all lack its value.
+                sizes = [1] * arity
             if rules.missing == "majority":
                 heaviest = max(sizes)
                 sizes = [int(size == heaviest and sizes.count(size) == 1) for size in sizes]
