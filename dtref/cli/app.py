@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from dtref.cli import commands
+from dtref.cli import audit, explain, fit, measure, predict
 from dtref.cli.options import with_option_groups
 from dtref.cli.output import Exit, emit, remark
 from dtref.errors import InputError, Undecided
@@ -23,10 +23,12 @@ app = typer.Typer(
 )
 
 for command in (
-    commands.measure,
-    commands.fit,
-    commands.predict,
-    commands.audit,
+    measure.measure,
+    fit.fit,
+    explain.explain,
+    predict.predict,
+    audit.audit,
+    audit.rpart_export,
 ):
     app.command()(with_option_groups(command))
 

@@ -7,17 +7,24 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import attrs
 from attrs import frozen
 from typer import Argument, Option
 
 from dtref import datasets
+from dtref.cli.output import emit, emit_json
+from dtref.errors import InputError
 from dtref.formats.settings import changed, parse_settings
 from dtref.formats.tables import read_table
 from dtref.present.defaults import default_rules
-from dtref.present.words import Style, rules_name
+from dtref.present.html import as_html
+from dtref.present.latex import as_latex
+from dtref.present.markdown import as_markdown
+from dtref.present.page import Page
+from dtref.present.text import as_text
+from dtref.present.words import Style
 from dtref.trees import PRESETS, Rules, Table
 from dtref.trees.presets import as_rules
 
@@ -40,6 +47,11 @@ Output: TypeAlias = Annotated[
 ]
 Digits: TypeAlias = Annotated[
     int, Option("--digits", metavar="N", min=0, max=1000, help="Decimal places to show.")
+]
+ExactForms: TypeAlias = Annotated[bool, Option("--exact", help="Show closed forms too.")]
+Everything: TypeAlias = Annotated[bool, Option("--all", help="Shorten nothing, however long.")]
+Levels: TypeAlias = Annotated[
+    int | None, Option("--levels", metavar="N", min=1, help="Show so many levels of tests.")
 ]
 Validation: TypeAlias = Annotated[
     str | None, _text("--validation", "FILE", "Rows for reduced-error pruning.")
@@ -96,6 +108,11 @@ def locate(source: str) -> str:
     return str(datasets.path(source)) if built_in else source
 
 
+def read_once(*sources: str) -> None:
+    if sources.count("-") > 1:
+        raise InputError("only one of the tree and the table can come from standard input")
+
+
 def _items(lists: list[str] | None) -> list[str]:
     return [item.strip() for text in lists or () for item in text.split(",") if item.strip()]
 
@@ -132,23 +149,51 @@ class RuleOptions:
         """The named preset, or else the fallback, with the changes made."""
         return changed(fallback if self.rules is None else as_rules(self.rules), self.changes())
 
-    def for_table(self, table: Table) -> tuple[Rules, str]:
-        """The rules, chosen to suit the table if none are named, and a line that says which."""
+    def for_table(self, table: Table) -> tuple[Rules, str | None]:
+        """The rules, chosen to suit the table if none are named, and then the reason."""
         task = self.over(Rules()).task if self.rules or "criterion" in self.changes() else None
         fallback, reason = default_rules(table, task)
         rules = self.over(fallback)
-        why = "" if self.rules else f" (the default, as {reason}; --rules names others)"
-        return rules, f"Rules: {rules_name(rules)}{why}"
+        return rules, None if self.rules else reason
 
 
 @frozen
 class StyleOptions:
     digits: Digits = 4
-    exact: Annotated[bool, Option("--exact", help="Show closed forms too.")] = False
-    full: Annotated[bool, Option("--all", help="Shorten nothing, however long it is.")] = False
+    exact: ExactForms = False
+    full: Everything = False
 
     def style(self) -> Style:
         return Style(self.digits, self.exact, self.full)
+
+
+_RENDERERS = {"text": as_text, "markdown": as_markdown, "latex": as_latex, "html": as_html}
+_SUFFIXES = {".md": "markdown", ".tex": "latex", ".html": "html", ".htm": "html", ".json": "json"}
+
+
+@frozen
+class PageOptions:
+    """Where a result goes, and in what form."""
+
+    form: Annotated[
+        Literal["text", "markdown", "latex", "html"] | None,
+        Option("--format", help="[default: as the name after -o suggests, or text]"),
+    ] = None
+    output: Output = None
+    as_json: AsJson = False
+
+    def write(self, page: Callable[[], Page], document: Callable[[], object]) -> None:
+        suffix = self.output.suffix.lower() if self.output else ""
+        form = "json" if self.as_json else self.form or _SUFFIXES.get(suffix, "text")
+        if form == "json":
+            emit_json(document(), self.output)
+        else:
+            emit(_RENDERERS[form](page()), self.output)
+
+    def __attrs_post_init__(self) -> None:
+        suffix = self.output.suffix.lower() if self.output else ""
+        if suffix in (".pdf", ".docx", ".png", ".svg"):
+            raise InputError(f"-o writes .txt, .md, .tex, .html or .json, but not {suffix}")
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,7 @@
 """The rules to use when the user names none."""
 
 from dtref.columns import Column
+from dtref.present.words import rules_name
 from dtref.trees import CART, CART_REGRESSION, ID3, Rules, Table
 from dtref.trees.rules import Task
 
@@ -27,3 +28,9 @@ threshold")
     if any(column.kind == "numeric" and len(column.levels) > 2 for column in table.features):
         return CART, "some features are numbers"
     return ID3, "no feature needs a threshold"
+
+
+def rules_line(rules: Rules, reason: str | None) -> str:
+    """A line that names the rules, with the reason if they are a default."""
+    why = "" if reason is None else f" (the default, as {reason}; --rules names others)"
+    return f"Rules: {rules_name(rules)}{why}"

@@ -1,25 +1,18 @@
 """Formulas with the numbers put in."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
-from dtref import measures
-from dtref.exact import Exact, Rational, closed_form, latex
+from dtref.exact import Exact, Rational, closed_form, exact, latex
 from dtref.exact.real import as_rational
-from dtref.present.page import Line, Math
+from dtref.present.page import Line, Math, glued
 from dtref.present.words import MOST_LISTED, Style, amount, figure
 from dtref.trees import Rules
-from dtref.trees.criteria import CRITERIA
+from dtref.trees.criteria import CRITERIA, prediction
 from dtref.trees.sample import Tally
 
 EQUALS, PLUS, MINUS = Math(" = ", "{}={}"), Math(" + ", "{}+{}"), Math(" − ", "{}-{}")
-TIMES, OVER, DOTS = Math("·", r"{}\cdot{}"), Math(" / ", r"\,/\,"), Math("…", r"\cdots")
-
-
-def glued(*pieces: Math) -> Math:
-    """One piece, inside which no line is broken."""
-    return Math("".join(p.text for p in pieces), " ".join(p.latex for p in pieces))
+TIMES, OVER, DOTS = Math("·", r"{}\cdot{}"), Math(" / ", "/"), Math("…", r"\cdots")
 
 
 def numeral(text: str) -> Math:
@@ -83,10 +76,13 @@ def impurity_terms(tally: Tally, rules: Rules, style: Style) -> Line:
     return _spread_terms(tally, rules, style)
 
 
+def centre(tally: Tally, rules: Rules) -> Rational:
+    return exact(prediction(tally, rules))
+
+
 def _spread_terms(tally: Tally, rules: Rules, style: Style) -> Line:
     values: Any = tally.values
-    centre = measures.median if rules.criterion == "absolute_error" else measures.mean
-    middle = centre(values, tally.counts)
+    middle = centre(tally, rules)
 
     def signed(value: Rational) -> Math:
         shown = numeral(amount(value, style.digits))
@@ -103,8 +99,7 @@ def _spread_terms(tally: Tally, rules: Rules, style: Style) -> Line:
     if rules.criterion == "poisson" and not middle:
         return numeral("0")
     if len(values) > 5 and not style.full:
-        weighted = Math("Σ w·", r"\sum w\cdot") if tally.weight % 1 else Math("Σ ", r"\sum")
-        return glued(weighted, term(Math("y", "y")), OVER, signed(Fraction(tally.weight)))
+        return glued(Math("mean of ", r"\text{mean of }"), term(Math("y", "y")))
     pairs = zip(values, tally.counts, strict=True)
     terms = [glued(share(w, tally.weight, style), TIMES, term(signed(y))) for y, w in pairs]
     return series(terms, PLUS, style)

@@ -70,7 +70,8 @@ def to_text(
 
     A branch that is too deep to indent is continued further down.
 
-    >>> print(to_text(Tree((Node(Cut("x", 5), (1, 2)), Node(prediction="a"), Node(prediction="b")))))
+    >>> stump = Tree((Node(Cut("x", 5), (1, 2)), Node(prediction="a"), Node(prediction="b")))
+    >>> print(to_text(stump))
     [0] root
     ├─ [1] x ≤ 5 → a
     └─ [2] x > 5 → b

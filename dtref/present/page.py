@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from itertools import groupby
+from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
@@ -73,6 +74,17 @@ class Page:
 def spans(line: Line) -> list[str | Math]:
     """The pieces of a line, in order."""
     return [line] if isinstance(line, str | Math) else [s for part in line for s in spans(part)]
+
+
+def glued(*pieces: Math) -> Math:
+    """One piece, inside which no line is broken."""
+    return Math("".join(p.text for p in pieces), " ".join(p.latex for p in pieces))
+
+
+def joined(line: Line) -> Line:
+    """The line with each run of words, and each formula, in one piece."""
+    runs: list[Any] = [list(run) for _, run in groupby(spans(line), type)]
+    return ["".join(run) if isinstance(run[0], str) else glued(*run) for run in runs]
 
 
 def written(line: Line, words: Callable[[str], str], formula: Callable[[Math], str]) -> str:

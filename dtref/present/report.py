@@ -10,7 +10,10 @@ from dtref.formats.settings import rules_json
 from dtref.formats.values import Json, label_json, number_json
 from dtref.oracle.audit.report import Finding, Report
 from dtref.present.formulas import EQUALS, closed, numeral
-from dtref.present.page import Block, Heading, Line, Lines, Page, Paragraph
+from dtref.present.html import as_fragment
+from dtref.present.page import Block, Heading, Line, Lines, Page, Paragraph, Pictures
+from dtref.present.picture import MOST_NODES, Mark, to_svg
+from dtref.present.text import as_text
 from dtref.present.words import (
     Style,
     counted,
@@ -18,10 +21,11 @@ from dtref.present.words import (
     listed,
     outcome,
     question,
+    reading,
     route,
     rules_name,
 )
-from dtref.trees import Cut, Groups
+from dtref.trees import Cut, Groups, Table
 from dtref.trees.tree import Test
 
 MOST_FINDINGS = 10
@@ -41,18 +45,27 @@ STATUS_WORDS = {
     "undecided": "undecided",
     "unchecked": "not checked",
 }
+_COLOURS = {
+    "tied": "#0b62b8",
+    "rounding": "#9a6700",
+    "convention": "#9a6700",
+    "wrong": "#cf222e",
+    "undecided": "#8250df",
+    "unchecked": "#818b98",
+}
 
 
-def report_page(report: Report, style: Style, opening: Sequence[str] = ()) -> Page:
+def report_page(report: Report, style: Style, table: Table | None = None) -> Page:
     """The verdict, then the findings, the ties and whatever was not checked."""
     counts = {str(status): count for status, count in report.counts.items()}
     tally = ", ".join(f"{counts[s]:,} {words}" for s, words in STATUS_WORDS.items() if s in counts)
     blocks: list[Block] = [
-        *map(Paragraph, opening),
+        *([] if table is None else [Paragraph(reading(table))]),
         Heading(_VERDICTS[report.verdict].format(rules_name(report.rules))),
         Paragraph(f"{counted(len(report.statuses), 'node')}: {tally}."),
     ]
     findings = report.findings[: None if style.full else MOST_FINDINGS]
+    blocks.append(Pictures(lambda: [_marked_tree(report, findings, style)]))
     for finding in findings:
         blocks += finding_blocks(report, finding, style)
     if more := len(report.findings) - len(findings):
@@ -74,6 +87,24 @@ def report_page(report: Report, style: Style, opening: Sequence[str] = ()) -> Pa
     if report.unchecked:
         blocks += [Heading("Not checked", 3), Lines(report.unchecked)]
     return Page("Audit", blocks)
+
+
+def report_text(report: Report) -> str:
+    return as_text(report_page(report, Style())).rstrip()
+
+
+def report_fragment(report: Report) -> str:
+    return as_fragment(report_page(report, Style()))
+
+
+def _marked_tree(report: Report, findings: Sequence[Finding], style: Style) -> str:
+    marks = {
+        node: Mark(STATUS_WORDS[status], _COLOURS[status])
+        for node, status in enumerate(report.statuses)
+        if status != "optimal"
+    }
+    most, reach = None if style.full else MOST_NODES, [finding.node for finding in findings]
+    return to_svg(report.tree, most=most, digits=style.digits, marks=marks, reach=reach)
 
 
 def finding_blocks(report: Report, finding: Finding, style: Style) -> list[Block]:

@@ -116,6 +116,16 @@ class Tree:
     rounded: bool = False
     """Whether any fractional weight was rounded, as `Rules.weight_bits` allows."""
 
+    def __str__(self) -> str:
+        from dtref.present.outline import to_text
+
+        return to_text(self)
+
+    def _repr_svg_(self) -> str:
+        from dtref.present.picture import to_svg
+
+        return to_svg(self)
+
     @property
     def task(self) -> Task:
         return self.rules.task if self.rules else "classification"

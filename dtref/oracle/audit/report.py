@@ -80,6 +80,16 @@ class Report:
     def __bool__(self) -> bool:
         return self.ok
 
+    def __str__(self) -> str:
+        from dtref.present.report import report_text
+
+        return report_text(self)
+
+    def _repr_html_(self) -> str:
+        from dtref.present.report import report_fragment
+
+        return report_fragment(self)
+
     def ties(self, node: int) -> tuple[Test | Label, ...]:
         """At a tied node, every right test or class, the node's own among them."""
         return self._ties[node]() if node in self._ties else ()

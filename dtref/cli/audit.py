@@ -1,0 +1,80 @@
+"""`dtref audit`, and the R function that exports a tree for it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import dtref
+from dtref.cli.options import (
+    PageOptions,
+    RuleOptions,
+    StyleOptions,
+    TableFile,
+    TableOptions,
+    read_once,
+)
+from dtref.cli.output import VERDICT_EXITS, check_outputs, emit, progress_bar
+from dtref.errors import InputError
+from dtref.formats.files import read_tree_text
+from dtref.present.report import report_json, report_page
+from dtref.trees import PRESETS, Rules, Table
+
+
+def audit(
+    model: Annotated[
+        str,
+        Argument(
+            metavar="TREE",
+            help="A tree document, a nested dict, Weka's printed output, or the JSON of rpart,"
+            " XGBoost or LightGBM.",
+        ),
+    ],
+    source: TableFile,
+    choice: RuleOptions,
+    columns: TableOptions,
+    result: PageOptions,
+    shown: StyleOptions,
+    strict: Annotated[bool, Option("--strict", help="Fail a loss by rounding, too.")] = False,
+) -> None:
+    """Is this a right tree for this table?
+
+    Each split, stop and leaf is judged exactly, and any tied choice passes. Without --rules, the
+    tree's own are used. The exit code is 0 if it conforms, 1 if not, and 3 if that cannot be told.
+
+    Example: dtref audit tree.json playtennis --rules id3
+    """
+    check_outputs([result.output], [model, source])
+    read_once(model, source)
+    tree = read_tree_text(model) if model == "-" else Path(model)
+    table = columns.read(source)
+    with progress_bar("Auditing") as progress:
+        report = dtref.audit(
+            tree, table, _rules(choice, tree, table), strict=strict, progress=progress
+        )
+    result.write(lambda: report_page(report, shown.style(), table), lambda: report_json(report))
+    raise typer.Exit(VERDICT_EXITS[report.verdict])
+
+
+def _rules(choice: RuleOptions, tree: object, table: Table) -> Rules | None:
+    """The rules that the options give; `None` leaves them to the tree."""
+    from dtref.formats.models import read_model
+
+    if choice.rules:
+        return choice.over(Rules())
+    if not choice.changes():
+        return None
+    if own := read_model(tree, table).rules:
+        return choice.over(own)
+    raise InputError(f"the tree does not state its rules; give --rules {'|'.join(PRESETS)}")
+
+
+def rpart_export() -> None:
+    """Print the R function that saves an rpart model for audit.
+
+    Example: dtref rpart-export > dtref.R
+    """
+    from dtref.formats.models.rpart import EXPORT_FUNCTION
+
+    emit(EXPORT_FUNCTION.strip("\n") + "\n")
