@@ -12,3 +12,4 @@ from dtref.present.outline import to_if_then, to_text
 from dtref.present.picture import to_dot, to_png, to_svg
 from dtref.present.printed import check_figure
 from dtref.present.solution import Solution, explain
+from dtref.oracle.audit import Finding, Report, audit

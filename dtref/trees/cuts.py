@@ -10,7 +10,7 @@ from dtref.columns import Array, Column, encode
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
 from dtref.exact.real import approximate
-from dtref.trees.limits import least_branch, reaches
+from dtref.trees.limits import counts_as_positive, least_branch, reaches
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, sum_by
 from dtref.trees.tree import KNOWN_OR_MISSING, Cut
@@ -35,29 +35,25 @@ def midpoint(column: Column, low: int, high: int) -> Rational:
 
 def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int, int, int | None]]:
     """Each way to cut, lowest first: the levels on either side, and the side for missing rows."""
-    levels, places, rows = np.unique(
-        column.codes[sample.rows], return_inverse=True, return_counts=True
-    )
-    weights = sum_by(places, sample.weights, len(levels))
-    known = int(np.count_nonzero(levels != column.missing_code))
-    placed = known < len(levels) and rules.missing == "best-side"
-    if known + placed < 2:
+    if rules.missing != "best-side":
+        sample = sample.where(column.codes[sample.rows] != column.missing_code)
+    levels, places = np.unique(column.codes[sample.rows], return_inverse=True)
+    if len(levels) < 2:
         return []
-    counted = slice(known + placed)
-    levels, rows, weights = levels[counted], rows[counted], weights[counted]
-    weight = Fraction(int(weights.sum()), sample.unit)
-    least = least_branch(weight, int(rows.sum()), len(sample.table.target.levels), rules)
+    amounts = np.ones_like(places), sample.weights, counts_as_positive(sample, rules).astype(int)
+    sizes = np.array([sum_by(places, amount, len(levels)) for amount in amounts])
+    least = least_branch(
+        Fraction(sample.weight), len(sample), len(sample.table.target.levels), rules
+    )
 
-    def large_enough(left_rows: Array, left_weight: Array) -> Array:
-        lightest = np.minimum(left_weight, weights.sum() - left_weight)
-        fewest = np.minimum(left_rows, rows.sum() - left_rows)
-        return reaches(lightest, sample.unit, least) & (fewest >= rules.min_leaf_rows)
+    def large_enough(left: Array) -> Array:
+        rows, weight, positives = np.minimum(left, sizes.sum(axis=1, keepdims=True) - left)
+        return reaches(weight, sample.unit, least) & (rows >= rules.min_leaf_rows) & (positives > 0)
 
-    lows, highs = levels[:-1], levels[1:]
-    left_rows, left_weight = rows.cumsum()[:-1], weights.cumsum()[:-1]
-    sides: dict[int | None, Array] = {1 if placed else None: large_enough(left_rows, left_weight)}
-    if placed:
-        sides = {0: large_enough(left_rows + rows[-1], left_weight + weights[-1]), **sides}
+    lows, highs, left = levels[:-1], levels[1:], sizes.cumsum(axis=1)[:, :-1]
+    sides: dict[int | None, Array] = {None: large_enough(left)}
+    if levels[-1] == column.missing_code:
+        sides = {0: large_enough(left + sizes[:, -1:]), 1: large_enough(left)}
     apart = far_apart(column, lows, highs, rules)
     return [
         (low, high, side)

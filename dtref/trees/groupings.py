@@ -11,6 +11,7 @@ from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.measures import mean
 from dtref.trees.criteria import CRITERIA
+from dtref.trees.limits import counts_as_positive
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, places_by
 from dtref.trees.splits import evaluate
@@ -66,6 +67,7 @@ def large_enough(grouping: Grouping, parts: Parts, rules: Rules) -> bool:
     large = [
         sum(part.weight for part in branch) >= rules.min_leaf - rules.tolerance
         and sum(map(len, branch)) >= rules.min_leaf_rows
+        and any(counts_as_positive(part, rules).any() for part in branch)
         for branch in branches
         if branch
     ]

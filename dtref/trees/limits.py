@@ -8,6 +8,7 @@ import numpy as np
 from dtref.columns import Array
 from dtref.exact import Rational
 from dtref.trees.rules import Rules
+from dtref.trees.sample import Sample
 from dtref.trees.table import Table
 
 Stop: TypeAlias = Literal["pure", "max_depth", "min_split_rows", "no_split", "no_gain"]
@@ -41,6 +42,14 @@ def least_branch(weight: Any, rows: Any, classes: int, rules: Rules, number: Any
 def reaches(weights: Array, unit: int, least: Rational) -> Array:
     """Whether each `weight / unit` is at least `least`."""
     result: Array = weights >= -(-int(least.numerator) * unit // int(least.denominator))
+    return result
+
+
+def counts_as_positive(sample: Sample, rules: Rules) -> Array:
+    """The rows of which each branch needs one: any row, unless `rules.positive_means`."""
+    target = sample.table.target
+    zeros = target.rank(0) if rules.positive_means else 0
+    result: Array = target.codes[sample.rows] >= zeros
     return result
 
 

@@ -119,6 +119,8 @@ class Rules:
     """No threshold separates neighbours unless they differ by more than this."""
     min_impurity: Rational = field(default=0, converter=_amount)
     """A node whose impurity is at most this counts as pure."""
+    positive_means: bool = False
+    """Whether, under the Poisson criterion, each branch needs a target above zero."""
 
     def __attrs_post_init__(self) -> None:
         for setting in fields(Rules):
@@ -133,6 +135,8 @@ class Rules:
             raise InputError("confidence must be above 0 and at most 0.5")
         if self.mdl and self.criterion not in ("entropy", "gain_ratio"):
             raise InputError(f"mdl is a charge in bits, so it cannot apply to {self.criterion}")
+        if self.positive_means and self.criterion != "poisson":
+            raise InputError("positive_means applies only to the Poisson criterion")
         counts_errors = self.pruning == "error-based" or self.collapse or self.ccp_cost == "errors"
         if self.task == "regression" and (counts_errors or self.quinlan_limits):
             raise InputError(f"these rules count classes, so they cannot use {self.criterion}")

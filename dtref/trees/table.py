@@ -1,7 +1,6 @@
 """A training table: feature columns, a target and row weights."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +10,10 @@ from toolz import frequencies
 
 from dtref.columns import Array, Column, Label, encode, frozen_array
 from dtref.columns.column import integer_array
-from dtref.columns.frames import from_frame, from_series
+from dtref.columns.engines import distinct_rows, lazy_names
+from dtref.columns.frames import from_series
+from dtref.columns.named import columns_of, find_names
+from dtref.columns.named import find_name as find_name
 from dtref.errors import InputError
 from dtref.exact import exact
 from dtref.trees.rules import Rules
@@ -56,24 +58,37 @@ class Table:
         `y` and `weights` are sequences, or the names of columns of `X`. Columns without `names`
         are called x0, x1 and so on. `None` and NaN are missing values.
 
+        A DuckDB relation, lazy Polars frame or Spark DataFrame stays where it is. The table holds
+        its distinct rows, each weighing as much as all its copies.
+
         >>> table = Table.of({"size": [1, 2.5, 4], "ripe": ["no", "yes", "yes"]}, "ripe")
         >>> len(table), table.names
         (3, ('size',))
         """
-        given = named_columns(X, names)
-        for name in {find_name(name, given) for name in _names(ignore)}:
-            del given[name]
-        categories = {find_name(name, given) for name in _names(categorical)}
+        if (every := lazy_names(X)) is None:
+            given, repeats = named_columns(X, names), None
+            ignored = find_names(ignore, given)
+        elif names is None and isinstance(y, str) and isinstance(weights, str | None):
+            ignored = find_names(ignore, every)
+            given, repeats = distinct_rows(X, [name for name in every if name not in ignored])
+        else:
+            raise InputError("with a lazy frame, y and weights must name columns, without `names`")
+        categories = find_names(categorical, {*given, *ignored})
+        given = {name: values for name, values in given.items() if name not in ignored}
 
         def separate(source: object, default: str) -> Column:
             if isinstance(source, str):
                 name = find_name(source, given)
                 return encode(given.pop(name), name)
-            series = None if isinstance(source, np.ndarray | list) else from_series(source)
+            series = None if isinstance(source, np.ndarray | list | Column) else from_series(source)
             return encode(source, series.name or default if series else default)
 
         target = separate(y, "y")
         weighing = (None, 1) if weights is None else whole_weights(separate(weights, "weights"))
+        if repeats is not None:
+            each, unit = weighing
+            total = repeats if each is None else repeats.astype(object) * each
+            weighing = frozen_array(integer_array(total.tolist())), unit
         columns = (encode(values, name) for name, values in given.items())
         features = tuple(c.as_categorical() if c.name in categories else c for c in columns)
         return Table(features, target, *weighing)
@@ -172,64 +187,10 @@ def rows_with(table: Table, feature: str, value: object) -> Table:
 
 
 def named_columns(data: Any, names: Sequence[str] | None = None) -> dict[str, Any]:
-    """The columns of rows, a mapping, an array or a frame, by name and not yet encoded."""
-    columns: list[Any]
-    found: list[str] | None = None
+    """The columns of a table, rows, a mapping, an array or a frame, by name and as they came."""
     if isinstance(data, Table):
-        found, columns = list(data.names), list(data.features)
-    elif isinstance(data, Mapping):
-        found, columns = list(map(str, data)), list(data.values())
-    elif isinstance(data, np.ndarray) and data.dtype.names:
-        found, columns = list(data.dtype.names), [data[name] for name in data.dtype.names]
-    elif isinstance(data, np.ndarray):
-        if data.ndim != 2:
-            raise InputError(f"X must have rows and columns, not the shape {data.shape}")
-        columns = list(data.T)
-    elif not isinstance(data, list | tuple) and (frame := from_frame(data)) is not None:
-        found, columns = [series.name for series in frame], frame
-    else:
-        found, columns = _transpose(data)
-    found = list(names or found or (f"x{place}" for place in range(len(columns))))
-    if len(found) != len(columns) or len(set(found)) < len(found):
-        raise InputError(f"{len(columns)} columns need as many different names, not {found}")
-    return dict(zip(found, columns, strict=True))
-
-
-def _transpose(data: Any) -> tuple[list[str] | None, list[Any]]:
-    rows = list(data) if isinstance(data, Iterable) else [data]
-    if rows and all(isinstance(row, Mapping) for row in rows):
-        keys = list(dict.fromkeys(key for row in rows for key in row))
-        return list(map(str, keys)), [[row.get(key) for row in rows] for key in keys]
-    for number, row in enumerate(rows):
-        if not isinstance(row, list | tuple | np.ndarray):
-            raise InputError(
-                f"X must be rows of values, but row {number} is a {type(row).__name__}"
-            )
-        if len(row) != len(rows[0]):
-            raise InputError(f"row {number} has {len(row)} values, but row 0 has {len(rows[0])}")
-    return None, list(zip(*rows, strict=True))
-
-
-def _names(names: Iterable[str]) -> Iterable[str]:
-    return [names] if isinstance(names, str) else names
-
-
-def find_name(name: str, names: Iterable[str]) -> str:
-    """The column that a typed name means. Letter case may differ if only one column fits.
-
-    >>> find_name("outlook", ["Outlook", "Wind"])
-    'Outlook'
-    """
-    if name in names:
-        return name
-    names = list(names)
-    fitting = [other for other in names if other.casefold() == str(name).casefold()]
-    if len(fitting) == 1:
-        return fitting[0]
-    near = fitting or get_close_matches(str(name), names, n=1)
-    listed = ", ".join(map(repr, names[:12])) + ", …" * (len(names) > 12)
-    hint = f"did you mean {' or '.join(map(repr, near))}?" if near else f"the columns are {listed}"
-    raise InputError(f"there is no column {name!r}; {hint}")
+        data = dict(zip(data.names, data.features, strict=True))
+    return columns_of(data, names)
 
 
 def whole_weights(column: Column) -> tuple[Array, int]:

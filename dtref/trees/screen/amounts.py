@@ -1,11 +1,12 @@
 """Weights and targets as machine integers, and the margin that covers every error after that."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial, reduce
+from itertools import repeat
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dtref.columns import Array, frozen_array
 from dtref.exact.rational import nearest_float
@@ -101,8 +102,7 @@ class Amounts:
 def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts:
     table, sizes = frontier.table, frontier.sizes
     weights, total = frontier.weights, frontier.totals
-    units = table.unit if frontier.units is None else frontier.units
-    weight = np.asarray(total if weights is None else _quotients(total, units), dtype=float)
+    weight = true_weights(frontier)
     exact = weights is None or (
         rules.task == "classification" and frontier.units is None and table.total_weight < 1 << 53
     )
@@ -122,6 +122,8 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
         scaled, radius, target_error = _scaled_targets(frontier, rules)
         height = 1.0 if weights is not None else GRID / len(frontier.rows)
         values = np.rint(scaled * (height if weights is None else weights)).astype(np.int64)
+        if rules.positive_means:  # So that a sum is above zero just when it should be.
+            values = np.maximum(values, frontier.targets >= table.target.rank(0))
         error = error + target_error + len(frontier.rows) / GRID
         degree = 2 if rules.criterion == "squared_error" else 1
         magnitude = total * height**degree
@@ -153,9 +155,12 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
     )
 
 
-def _quotients(totals: Array, units: Array | int) -> list[float]:
-    pairs = np.broadcast(totals.astype(object), np.asarray(units, dtype=object))
-    return [nearest_float(total, unit) for total, unit in pairs]
+def true_weights(frontier: Frontier) -> Array:
+    """Each node's weight, as the nearest float."""
+    if frontier.weights is None:
+        return frontier.sizes.astype(float)
+    units = repeat(frontier.table.unit) if frontier.units is None else frontier.units
+    return np.array(list(map(nearest_float, frontier.totals.tolist(), units)))
 
 
 def _renumbered(frontier: Frontier) -> tuple[Array, Array]:
@@ -181,22 +186,22 @@ def _scaled_targets(frontier: Frontier, rules: Rules) -> tuple[Array, Array, Arr
     return scaled, radius, np.where(largest < 1e140, doubt / radius, np.inf)
 
 
+def _xlog(x: Array, y: Array) -> Array:
+    product: Array = x * np.log2(np.maximum(y, 1))
+    return product
+
+
+FLOATS = Arithmetic(
+    sum=partial(reduce, np.add), max=partial(reduce, np.maximum), divide=np.true_divide, xlog=_xlog
+)
+"""For arrays of whole numbers, whatever their type."""
+
+
 @lru_cache(maxsize=32)
 def _arithmetic(count_bits: int | None) -> Arithmetic:
-    """Floats. Counts of at most `count_bits` bits look their `n·log(n)` up."""
-
-    def xlog(x: Array, y: Array) -> Array:
-        product: Array = x * np.log2(np.maximum(y, 1))
-        return product
-
-    def add(terms: Iterable[Array]) -> Array:
-        return reduce(np.add, terms)
-
-    floats = Arithmetic(sum=add, max=partial(reduce, np.maximum), divide=np.true_divide, xlog=xlog)
+    """Counts of at most `count_bits` bits look their `n·log(n)` up."""
     if count_bits is None or count_bits > 17:
-        return floats
+        return FLOATS
     counts = np.arange(1 << count_bits)
-    table = frozen_array(xlog(counts, counts))
-    return Arithmetic(
-        floats.sum, floats.max, floats.divide, lambda x, _: table.take(x, mode="clip")
-    )
+    table = frozen_array(_xlog(counts, counts))
+    return evolve(FLOATS, xlog=lambda x, _: table.take(x, mode="clip"))

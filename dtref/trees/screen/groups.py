@@ -33,6 +33,8 @@ class _Values:
         """Whether each group may be large enough for a branch, and whether it surely is."""
         rules = self.batch.amounts.rules
         enough = sums.rows >= rules.min_leaf_rows
+        if rules.positive_means:
+            enough &= sums.parts[0] > 0
         if not rules.min_leaf:
             return enough, enough
         maybe, surely = weight_limits(self.batch, rules.min_leaf - rules.tolerance)
@@ -61,7 +63,7 @@ def best_groups(batch: Batch, lanes: Running, multiway: bool) -> Iterator[Surviv
         return
 
     ordered = can_order(amounts.frontier.table, rules)
-    limited = rules.min_leaf > 0 or rules.min_leaf_rows > 1
+    limited = rules.min_leaf > 0 or rules.min_leaf_rows > 1 or rules.positive_means
     every_subset = rules.categories == "subset" or (
         rules.categories == "by-mean" and not (ordered and limited)
     )

@@ -117,6 +117,9 @@ def _allowed(
         ends & (np.minimum(left.rows, right.rows) >= rules.min_leaf_rows)
         for (_, left, ends), right in zip(ways, rights, strict=True)
     ]
+    if rules.positive_means:
+        for mask, (_, left, _), right in zip(allowed, ways, rights, strict=True):
+            mask &= np.minimum(left.parts[0], right.parts[0]) > 0
     if not rules.min_leaf and not rules.quinlan_limits:
         return allowed, None
 

@@ -1,0 +1,55 @@
+"""Recognising and reading the trees of other programs."""
+
+import os
+import re
+from typing import Any
+
+from dtref.errors import InputError
+from dtref.formats.files import as_tree, parse_tree_text, read_tree_text
+from dtref.formats.models import lightgbm, rpart, scikit, weka, xgboost
+from dtref.formats.models.model import Model, Stored
+from dtref.trees import Table, Tree
+
+__all__ = ["Model", "read_model"]
+
+
+def read_model(source: object, table: Table) -> Model:
+    """Read a tree in any known form, for judging against a table.
+
+    It may be a `Tree`, a tree document or a nested dict; a fitted scikit-learn, XGBoost or LightGBM
+    model; Weka's printed output or the JSON of rpart, XGBoost or LightGBM; or the path of a file.
+    """
+    data: Any = source
+    if isinstance(data, os.PathLike) or (
+        isinstance(data, str) and "\n" not in data and os.path.isfile(data)
+    ):
+        data = read_tree_text(data)
+        data = data if weka.recognises(data) else parse_tree_text(data)
+    elif isinstance(data, str) and re.match(r"\s*[\[{]", data):
+        data = parse_tree_text(data)
+
+    for dialect in () if isinstance(data, Tree) else (weka, scikit, xgboost, lightgbm, rpart):
+        if dialect.recognises(data):
+            try:
+                model: Model = dialect.read(data, table)
+            except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+                if isinstance(error, InputError):
+                    raise
+                problem = f"{type(error).__name__}: {error}"
+                raise InputError(
+                    f"this {dialect.NAME} model is incomplete or damaged ({problem})"
+                ) from error
+            return model
+
+    if hasattr(data, "fit") or isinstance(data, list):
+        raise InputError(
+            f"a {type(data).__name__} is not a single decision tree that dtref can read"
+        )
+    categorical = frozenset(c.name for c in table.features if c.kind == "categorical")
+    tree = as_tree(data, categorical)
+    stored = {
+        place: Stored(weight=node.weight, counts=node.counts)
+        for place, node in enumerate(tree.nodes)
+        if tree.rules and (node.weight is not None or node.counts is not None)
+    }
+    return Model(tree, table, tree.rules, stored)

@@ -1,0 +1,84 @@
+"""A tree to be judged, with all that its maker said about how it was grown."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from attrs import field, frozen
+
+from dtref.errors import InputError
+from dtref.exact import Rational
+from dtref.trees import Rules, Table, Tree
+
+
+@frozen
+class Stored:
+    """What a model records of a node, beyond its test and prediction."""
+
+    rows: int | None = None
+    weight: Rational | float | None = None
+    counts: tuple[Rational | float, ...] | None = None
+    """The weight of each of the tree's classes."""
+    errors: Rational | float | None = None
+    """The weight outside the largest class."""
+    impurity: float | None = None
+
+
+@frozen
+class Complexity:
+    """rpart's pruning, which its shortcuts set apart from true cost-complexity pruning."""
+
+    grown: Rational
+    """The `cp` that it was grown with."""
+    pruned: Rational
+    """The `cp` that it was later pruned to, or else the same."""
+    swapped: frozenset[int]
+    """The nodes whose branch 1 is rpart's left."""
+
+
+@frozen
+class Model:
+    """Any program's tree, in dtref's terms."""
+
+    tree: Tree
+    table: Table
+    """The table as the program weighed it."""
+    rules: Rules | None
+    stored: Mapping[int, Stored] = field(factory=dict)
+    printed: Rational = 0
+    """How far a stored weight may be off because it was printed with few digits."""
+    unchecked: tuple[str, ...] = ()
+    """Parts of the model that are not read, and do not affect the tree."""
+    unjudged: tuple[str, ...] = ()
+    """Settings under which no split or stop can be called wrong. They make an audit inconclusive."""
+    judge_leaves: bool = True
+    """False if those settings change the leaves too."""
+    partial: tuple[str, ...] = ()
+    """Why the tree is not the whole model. It is judged, but the audit is inconclusive."""
+    binned: bool = False
+    """Whether thresholds came from bins, so that a better split may have been out of reach."""
+    complexity: Complexity | None = None
+
+
+def binary(number: Any) -> Rational:
+    """The exact value of a float that a program computed."""
+    try:
+        return Fraction(float(number))
+    except (ValueError, OverflowError):
+        raise InputError(f"the model holds the number {number}") from None
+
+
+def feature_names(names: Any, count: int, table: Table) -> list[str]:
+    """The table's name for each of a model's features: by name if it can be, else by position."""
+    names = [] if names is None else list(map(str, names))
+    if names and set(names) == set(table.names):
+        return names
+    if count != len(table.names):
+        raise InputError(f"the model has {count} features, but the table has {len(table.names)}")
+    if clash := [
+        a for a, b in zip(names, table.names, strict=False) if a != b and a in table.names
+    ]:
+        raise InputError(
+            f"the model's features are {names}, and {clash[0]!r} is elsewhere in the table"
+        )
+    return list(table.names)

@@ -1,0 +1,145 @@
+"""The trees that Weka's J48 and Id3 print, with or without the rest of the output around them."""
+
+import re
+import shlex
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from attrs import define, evolve, field
+
+from dtref.columns import Column
+from dtref.errors import InputError
+from dtref.exact import Rational, exact
+from dtref.formats.models.model import Model, Stored, binary
+from dtref.trees import J48, WEKA_ID3, Cut, Groups, Node, Rules, Table, Tree
+from dtref.trees.tree import Test
+
+NAME = "Weka"
+_TITLE = re.compile(r"^[ \t]*(J48 (?:un)?pruned tree|Id3)[ \t]*\r?$", re.MULTILINE)
+_WEIGHTS = re.compile(r" \((\d[\d.E]*)(?:/(\d[\d.E-]*))?\)$")
+_BRANCH = re.compile(r"[^{}\[\n]+ (?:=|<=) [^\n]+")
+_PRINTED = Fraction(1, 2_000_000)
+"""Thresholds are printed to six decimals."""
+
+
+def recognises(data: object) -> bool:
+    return isinstance(data, str) and bool(_TITLE.search(data) or _BRANCH.match(data.lstrip()))
+
+
+@define
+class _Draft:
+    feature: str = ""
+    conditions: list[tuple[str, str]] = field(factory=list)
+    children: list[int] = field(factory=list)
+    leaf: str | None = None
+
+
+def read(text: str, table: Table) -> Model:
+    title = _TITLE.search(text)
+    body = text[title.end() if title else 0 :].strip().lstrip("-").strip()
+    lines = [line.strip() for line in re.split(r"\n\s*\n", body, maxsplit=1)[0].splitlines()]
+    j48 = title[1] != "Id3" if title else any(map(_WEIGHTS.search, lines))
+    rules, unjudged = _rules(text, title[1] if title else "") if j48 else (WEKA_ID3, [])
+
+    drafts = _drafts(lines, table)
+    nominal = {d.feature for d in drafts if d.conditions and d.conditions[0][0] == "="}
+    features = tuple(c.as_categorical() if c.name in nominal else c for c in table.features)
+    table = (
+        evolve(table, features=features) if j48 else Table(features, table.target)
+    )  # Id3 ignores weights.
+    nodes, stored = [], {}
+    for place, draft in enumerate(drafts):
+        if draft.leaf is None:
+            nodes.append(Node(_test(draft, table.column(draft.feature)), tuple(draft.children)))
+        elif j48 and (weights := _WEIGHTS.search(draft.leaf)):
+            nodes.append(Node(prediction=draft.leaf[: weights.start()]))
+            stored[place] = Stored(weight=exact(weights[1]), errors=exact(weights[2] or 0))
+        else:
+            nodes.append(Node(prediction=draft.leaf))
+    tree = Tree(tuple(nodes), rules=rules)
+    if any(why.startswith("-R") for why in unjudged):
+        return Model(tree, table, rules, unjudged=tuple(unjudged), judge_leaves=False)
+    return Model(tree, table, rules, stored, Fraction(501, 100_000), unjudged=tuple(unjudged))
+
+
+def _drafts(lines: list[str], table: Table) -> list[_Draft]:
+    """A line is bars for its depth, a condition and, if the branch is a leaf, `: class`."""
+    if len(lines) == 1 and lines[0].startswith(": "):
+        return [_Draft(leaf=lines[0][2:])]
+    names = "|".join(map(re.escape, sorted(table.names, key=len, reverse=True)))
+    pattern = re.compile(rf"((?:\|\s+)*)({names}) (=|!=|<=|>) (.*)")
+    drafts, path = [_Draft()], [0]
+    for line in lines:
+        if not (found := pattern.fullmatch(line)):
+            raise InputError(f"this line of the tree tests no feature of the table: {line!r:.120}")
+        depth, (feature, sign, rest) = found[1].count("|"), found.groups()[1:]
+        if depth >= len(path) or drafts[path[depth]].feature not in ("", feature):
+            raise InputError(
+                f"this line of the tree does not follow from the one before: {line!r:.120}"
+            )
+        value, leaf = _value_and_leaf(rest, table.column(feature))
+        parent = drafts[path[depth]]
+        parent.feature = feature
+        parent.conditions.append((sign, value))
+        parent.children.append(len(drafts))
+        path[depth + 1 :] = [len(drafts)] if leaf is None else []
+        drafts.append(_Draft(leaf=leaf))
+    if any(draft.leaf is None and not draft.children for draft in drafts):
+        raise InputError("the printed tree is cut short: a branch has neither a class nor tests")
+    return drafts
+
+
+def _value_and_leaf(rest: str, column: Column) -> tuple[str, str | None]:
+    """A category may itself hold `: `, so the longest that fits is taken."""
+    categories = (column.declared or column.labels) if column.kind == "categorical" else ()
+    fitting = [str(c) for c in categories if rest == str(c) or rest.startswith(f"{c}: ")]
+    value = max(fitting, key=len, default=rest.partition(": ")[0])
+    return value, rest[len(value) + 2 :] or None
+
+
+def _test(draft: _Draft, column: Column) -> Test:
+    signs, values = zip(*draft.conditions, strict=True)
+    if signs == ("<=", ">") and values[0] == values[1] and column.kind == "numeric":
+        return Cut(column.name, _training_value(exact(values[0]), column))
+    if signs == ("=", "!="):
+        others = (str(label) for label in column.labels if str(label) != values[0])
+        return Groups(column.name, ((values[0],), tuple(others)))
+    if set(signs) != {"="} or len(set(values)) < len(values):
+        raise InputError(
+            f"the tree's branches on {column.name!r} do not fit that {column.kind} column"
+        )
+    return Groups(column.name, tuple((value,) for value in values))
+
+
+def _training_value(printed: Rational, column: Column) -> Rational:
+    """The value that a rounded threshold stands for."""
+    below = column.rank(printed + _PRINTED) - 1
+    return (
+        column.number(below)
+        if below >= 0 and column.number(below) >= printed - _PRINTED
+        else printed
+    )
+
+
+def _rules(text: str, title: str) -> tuple[Rules, list[str]]:
+    """The rules, from the line of options if the output has one."""
+    line = re.search(r"^(?:Options:|Scheme:\s*\S*J48)(.*)$", text, re.MULTILINE)
+    words: list[Any] = shlex.split(line[1]) if line else []
+    after = dict(zip(words, words[1:], strict=False))
+    rules = evolve(
+        J48,
+        pruning="none" if "unpruned" in title or "-U" in words else "error-based",
+        min_leaf=after.get("-M", 2),
+        confidence=binary(np.float32(after.get("-C", 0.25))),
+        raising="-S" not in words,
+    )
+    others = {
+        "-R": "-R grows on a random part of the rows",
+        "-B": "-B splits categories in two, by rules of its own",
+        **{
+            flag: f"{flag} belongs to a later Weka"
+            for flag in ("-O", "-J", "-doNotMakeSplitPointActualValue")
+        },
+    }
+    return rules, [why for flag, why in others.items() if flag in words]

@@ -1,0 +1,165 @@
+"""One squared-error tree of XGBoost: a fitted model, its saved JSON, or its JSON dump."""
+
+import json
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from dtref.errors import InputError
+from dtref.exact import Rational, exact
+from dtref.formats.models.model import Model, Stored, binary, feature_names
+from dtref.trees import XGBOOST, Cut, Node, Rules, Table, Tree
+
+NAME = "XGBoost"
+_EXACT = {
+    "eta": 1, "lambda": 0, "alpha": 0, "gamma": 0, "max_delta_step": 0, "min_child_weight": 0, "max_depth": 0, "max_leaves": 0,
+    "subsample": 1, "colsample_bytree": 1, "colsample_bylevel": 1, "colsample_bynode": 1,
+}  # fmt: skip
+"""The settings under which a tree is CART's."""
+
+
+def recognises(data: Any) -> bool:
+    if isinstance(data, list) and data:
+        data = data[0]
+    keys = data.keys() if isinstance(data, dict) else ()
+    dumped = isinstance(data, str) and data.lstrip().startswith('{ "nodeid"')
+    return (
+        dumped
+        or hasattr(data, "get_booster")
+        or hasattr(data, "save_raw")
+        or {"learner", "version"} <= {*keys}
+        or ("nodeid" in keys and not isinstance(data["nodeid"], dict))
+    )
+
+
+def read(data: Any, table: Table) -> Model:
+    booster = data.get_booster() if hasattr(data, "get_booster") else data
+    settings, unchecked, binned = dict(_EXACT), [], False
+    unjudged: list[str] = []
+    if hasattr(booster, "save_raw"):
+        config = json.loads(booster.save_config())["learner"]["gradient_booster"]
+        if "tree_train_param" not in config:
+            raise InputError("dtref reads only XGBoost's gbtree booster")
+        given = config["tree_train_param"]
+        settings = {key: exact(np.float32(given[key])) for key in _EXACT}  # type: ignore[misc]
+        binned = config["gbtree_train_param"]["tree_method"] != "exact"
+        unjudged += [
+            f"{key} rules out splits"
+            for key in ("monotone_constraints", "interaction_constraints")
+            if given[key].strip("()[]0, ")
+        ]
+        data = json.loads(bytes(booster.save_raw("json")))
+    else:
+        unchecked.append(
+            "the settings: the JSON does not hold them, so the exact ones were assumed"
+        )
+
+    if isinstance(data, dict) and "learner" in data:
+        learner = data["learner"]
+        trees, shape = learner["gradient_booster"]["model"]["trees"], learner["learner_model_param"]
+        names = feature_names(learner["feature_names"] or None, int(shape["num_feature"]), table)
+        base, entries = (
+            _single(shape["base_score"].strip("[]").split(",")[0]),
+            _from_arrays(trees[0], names),
+        )
+        if (objective := learner["objective"]["name"]) != "reg:squarederror":
+            raise InputError(f"dtref judges XGBoost's objective reg:squarederror, not {objective}")
+    else:
+        trees = data if isinstance(data, list) else [data]
+        first = json.loads(trees[0]) if isinstance(trees[0], str) else trees[0]
+        base, entries = 0, _from_dump(first, table)
+
+    shrunk = [
+        key
+        for key in ("lambda", "alpha", "max_delta_step", "subsample")
+        if settings[key] != _EXACT[key]
+    ]
+    sampled = [key for key in _EXACT if key.startswith("colsample") and settings[key] != 1]
+    unjudged += [
+        f"{key}={float(settings[key]):g} makes it no CART tree" for key in shrunk + sampled
+    ]
+    unjudged += [f"{key} prunes in its own way" for key in ("gamma", "max_leaves") if settings[key]]
+    nodes = tuple(
+        Node(test, children, None if test else base + Fraction(value) / settings["eta"])
+        for test, children, value, _ in entries
+    )
+    stored = {
+        place: Stored(weight=entry[3])
+        for place, entry in enumerate(entries)
+        if entry[3] is not None and not shrunk
+    }
+    rules = _rules(settings, table)
+    later = (f"the {len(trees) - 1} later trees, which fit what the first leaves over",) * (
+        len(trees) > 1
+    )
+    return Model(
+        Tree(nodes, rules=rules),
+        table,
+        rules,
+        stored,
+        unchecked=tuple(unchecked),
+        unjudged=tuple(unjudged),
+        judge_leaves=not shrunk,
+        partial=later,
+        binned=binned,
+    )
+
+
+def _rules(settings: dict[str, Any], table: Table) -> Rules:
+    return evolve(
+        XGBOOST,
+        max_depth=settings["max_depth"] or None,
+        min_leaf=settings["min_child_weight"],
+        min_decrease=Fraction(table.unit, 10**6 * table.total_weight),  # A total gain of 1e-6.
+    )
+
+
+def _single(number: Any) -> Rational:
+    return binary(np.float32(float(number)))
+
+
+def _cut(name: str, threshold: Any, missing: int) -> Cut:
+    limit = float(threshold)
+    return Cut(name, limit if math.isinf(limit) else _single(limit), missing, strict=True)
+
+
+def _from_arrays(tree: Any, names: list[str]) -> list[Any]:
+    """Pruned nodes stay in the arrays, so only those under the root are taken."""
+    if any(tree["split_type"]):
+        raise InputError("dtref does not read XGBoost's categorical splits")
+    order, entries = [0], []
+    for node in order:  # It grows as children are found.
+        left, right, value = (
+            tree[key][node] for key in ("left_children", "right_children", "split_conditions")
+        )
+        weight = float(tree["sum_hessian"][node])
+        if left < 0:
+            entries.append((None, (), _single(value), weight))
+            continue
+        if len(order) > len(tree["left_children"]):
+            raise InputError("the tree has a cycle")
+        test = _cut(
+            names[tree["split_indices"][node]], value, 0 if tree["default_left"][node] else 1
+        )
+        entries.append((test, (len(order), len(order) + 1), 0, weight))
+        order += [left, right]
+    return entries
+
+
+def _from_dump(root: Any, table: Table) -> list[Any]:
+    order, entries = [root], []
+    for node in order:  # It grows as children are found.
+        if "leaf" in node:
+            entries.append((None, (), _single(node["leaf"]), node.get("cover")))
+            continue
+        name, children = node["split"], {child["nodeid"]: child for child in node["children"]}
+        name = (
+            name if name in table.names or not name[1:].isdecimal() else table.names[int(name[1:])]
+        )
+        test = _cut(name, node["split_condition"], 0 if node["missing"] == node["yes"] else 1)
+        entries.append((test, (len(order), len(order) + 1), 0, node.get("cover")))
+        order += [children[node["yes"]], children[node["no"]]]
+    return entries

@@ -1,0 +1,320 @@
+"""Exact judgements of one node: its split, its stopping, its prediction."""
+
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+
+from dtref.columns import Array, Column, Label
+from dtref.exact import Exact, Rational, exact
+from dtref.exact.real import approximate
+from dtref.measures import mean, variance
+from dtref.measures.spread import medians
+from dtref.oracle.audit.report import Finding, Severity
+from dtref.trees import Decision, Rules, Sample
+from dtref.trees.criteria import CRITERIA, Impurity, difference
+from dtref.trees.cuts import allowed_cuts, cut_between
+from dtref.trees.decide import contest, decide, has_thresholds, passes_guard
+from dtref.trees.groupings import as_test, is_multiway, large_enough, parts_by_value
+from dtref.trees.limits import GUARD_SLACK
+from dtref.trees.screen import decide_quickly
+from dtref.trees.splits import Split
+from dtref.trees.tree import Test
+
+Ties: TypeAlias = tuple[Test | Label, ...]
+"""A node is right, and these are all its right answers."""
+Judgement: TypeAlias = Finding | Ties
+
+_MUST_STOP = {
+    "pure": "its rows all have the same target",
+    "max_depth": "it is at the greatest depth allowed",
+    "min_split_rows": "it has too few rows to split",
+    "no_split": "no allowed test divides its rows",
+    "no_gain": "no split gains enough",
+}
+
+
+def rounding_bound(rules: Rules) -> Fraction:
+    """A shortfall up to this times the node's impurity is rounding."""
+    return Fraction(1, 10**4 if rules.target_precision == "float32" else 10**9)
+
+
+def score_name(rules: Rules) -> str:
+    named = {"entropy": "information gain", "gain_ratio": "gain ratio"}
+    return named.get(rules.criterion, f"fall in {CRITERIA[rules.criterion].name}")
+
+
+@frozen(eq=False)
+class Hearing:
+    """One node's rows under one set of rules, with the decision that the rules come to."""
+
+    place: int
+    sample: Sample
+    rules: Rules
+    decision: Decision
+    slack: Impurity
+    """The most gain that rounding may cost here."""
+
+    @staticmethod
+    def of(place: int, sample: Sample, rules: Rules, screen: bool = True) -> "Hearing":
+        slack = rounding_bound(rules) * CRITERIA[rules.criterion].of(sample.tally(rules.task))
+        within = approximate(slack) if rules.compares_features else 0
+        decision = decide_quickly(sample, rules, within) if screen else decide(sample, rules)
+        return Hearing(place, sample, rules, decision, slack)
+
+    def finding(
+        self, kind: Any, severity: Severity, reason: str, own: Split | None = None
+    ) -> Finding:
+        """A finding that compares a split, or no split, with the best."""
+        best = self.decision.best
+        score: Exact | None = own.score if own else 0 if kind == "early-stop" else None
+        top = best[0].score if best else None
+        return Finding(
+            self.place,
+            kind,
+            severity,
+            reason,
+            best=tuple(split.test for split in best),
+            measure=score_name(self.rules),
+            score=score,
+            best_score=top,
+            shortfall=None if score is None or top is None else difference(top, score),
+            splits=(own, best[0] if best else None),
+        )
+
+    def severity(self, lost: Impurity) -> Severity:
+        """How grave it is to be off by so much gain."""
+        if lost <= self.slack:
+            return "rounding"
+        if self.rules.target_precision == self.rules.feature_precision == "float32":
+            # XGBoost keeps each gain in float32, as a difference of uncentred squares.
+            tally: Any = self.decision.tally
+            square = variance(tally.values, tally.counts) + mean(tally.values, tally.counts) ** 2
+            if self.rules.criterion == "squared_error" and lost <= square / 2**21:
+                return "convention"
+        return "wrong"
+
+    @property
+    def floor(self) -> Rational | None:
+        """The gain at which the rules turn from stopping to splitting, if there is one."""
+        table, rules = self.sample.table, self.rules
+        if rules.min_gain is None and not rules.min_decrease:
+            return None
+        share = Fraction(self.sample.weight * table.unit, table.total_weight)
+        return max(rules.min_gain or 0, rules.min_decrease / share)
+
+
+def judge_stop(hearing: Hearing) -> Judgement:
+    """May this node be a leaf?"""
+    decision, floor = hearing.decision, hearing.floor
+    if decision.stop:
+        return ()
+    gain = min(split.gain for split in decision.best)
+    severity = "wrong" if floor is None else hearing.severity(gain - floor)
+    reason = "it is a leaf, but the rules split it"
+    return hearing.finding("early-stop", severity, reason + ", even for no gain" * (gain == 0))
+
+
+def judge_split(hearing: Hearing, feature: str, branches: Array) -> Judgement:
+    """Is a test of this feature, which sends the rows down these branches, one of the best?"""
+    sample, rules, decision = hearing.sample, hearing.rules, hearing.decision
+    in_floats = rules.target_precision != "exact"
+    if decision.stop in ("pure", "max_depth", "min_split_rows"):
+        # A variance that is computed in floats need not come to zero when it should.
+        noise = decision.stop == "pure" and in_floats and rules.task == "regression"
+        reason = f"it is split, but {_MUST_STOP[decision.stop]}"
+        return hearing.finding("late-stop", "rounding" if noise else "wrong", reason)
+
+    column = sample.table.column(feature)
+    test = as_candidate(sample, column, branches, rules)
+    if isinstance(test, str):
+        lenient = evolve(rules, min_leaf=rules.min_leaf * (1 - rounding_bound(rules)))
+        nearly = not isinstance(as_candidate(sample, column, branches, lenient), str)
+        return hearing.finding("illegal-split", "rounding" if nearly else "wrong", test)
+
+    (own,) = contest(sample, column, rules, (test,)).candidates
+    lost = _gain_lost(hearing, own)
+    if lost is not None:
+        reason = "another split scores higher"
+        found = hearing.finding("suboptimal-split", hearing.severity(lost), reason, own)
+        return (
+            found
+            if decision.best and own.score < decision.best[0].score
+            else _within_feature(hearing, found, own)
+        )
+    floor = hearing.floor
+    if floor is not None and (own.gain < floor or own.gain == rules.min_gain):
+        severity = hearing.severity(floor - own.gain) if floor or in_floats else "wrong"
+        return hearing.finding(
+            "late-stop", severity, f"it is split, but {_MUST_STOP['no_gain']}", own
+        )
+    if not decision.best and floor is None:
+        return hearing.finding(
+            "late-stop", "wrong", f"it is split, but {_MUST_STOP['no_gain']}", own
+        )
+    tied = [split.test for split in decision.best]
+    return tuple(
+        tied if any(same_rows(sample, t, feature, branches) for t in tied) else [*tied, test]
+    )
+
+
+def _gain_lost(hearing: Hearing, own: Split) -> Impurity | None:
+    """How much more a split would have to gain to be among the best; `None` if it is."""
+    rules, decision = hearing.rules, hearing.decision
+    running = [c for c in decision.contests if c.nominees]
+    needs: list[Impurity] = [c.nominees[0].gain for c in running if c.feature == own.test.feature]
+    if rules.average_guard:
+        if decision.average is None:
+            return decision.impurity
+        running = [c for c in running if passes_guard(c.nominees[0], decision.average)]
+        needs.append(decision.average - GUARD_SLACK + rules.tolerance)
+    if own.information is None:
+        needs += [c.nominees[0].gain for c in running]
+    elif running:
+
+        def beaten_by(slack: Impurity) -> Exact:
+            """The highest ratio that is sure to stand, when gains this close count as tied."""
+            close = (
+                [s for s in c.candidates if s.gain + slack >= c.nominees[0].gain] for c in running
+            )
+            return max(min(split.score for split in splits) for splits in close)
+
+        if difference(beaten_by(rules.tolerance), own.score) > rules.tolerance:
+            lenient = (own.gain + hearing.slack) / own.information  # type: ignore[operator]
+            near = (
+                difference(beaten_by(rules.tolerance + hearing.slack), lenient) <= rules.tolerance
+            )
+            needs.append(
+                own.gain + rules.tolerance + (hearing.slack if near else decision.impurity)
+            )
+    lost = max(needs, default=own.gain) - own.gain - rules.tolerance
+    return lost if lost > 0 else None
+
+
+def _within_feature(hearing: Hearing, found: Finding, own: Split) -> Finding:
+    """Word the finding for a split whose score is high enough, but whose gain is not."""
+    decision = hearing.decision
+    rivals = [c.nominees for c in decision.contests if c.feature == own.test.feature and c.nominees]
+    if rivals and rivals[0][0].gain > own.gain + hearing.rules.tolerance:
+        reason, top = "another split of the same feature gains more", rivals[0][0].gain
+        found = evolve(
+            found, best=tuple(split.test for split in rivals[0]), splits=(own, rivals[0][0])
+        )
+    elif decision.average is not None and not passes_guard(own, decision.average):
+        reason, top = "its gain is below the average gain", decision.average
+    else:
+        return found
+    name = (
+        score_name(evolve(hearing.rules, criterion="entropy")) if own.information else found.measure
+    )
+    return evolve(
+        found, reason=reason, measure=name, score=own.gain, best_score=top, shortfall=top - own.gain
+    )
+
+
+def as_candidate(sample: Sample, column: Column, branches: Array, rules: Rules) -> Test | str:
+    """The allowed test that divides the rows in this way, or why there is none."""
+    codes, firsts = np.unique(column.codes[sample.rows], return_index=True)
+    groups: dict[int, list[int]] = {}
+    for code, branch in zip(codes.tolist(), branches[firsts].tolist(), strict=True):
+        if branch >= 0:
+            groups.setdefault(branch, []).append(code)
+    grouping = tuple(map(tuple, groups.values()))
+    too_small = "a branch is smaller than the rules allow"
+    if len(grouping) < 2:
+        return "its test sends every row the same way"
+    if not is_multiway(column, rules) and len(grouping) > 2:
+        return f"it has {len(grouping)} branches, but the rules split {column.name!r} in two"
+
+    if has_thresholds(column, rules):
+        left, right = (
+            [code for code in group if code != column.missing_code] for group in grouping
+        )
+        high = right[0] if right else column.missing_code
+        if left[-1] > high:
+            return f"no threshold on {column.name!r} divides the rows as it does"
+        side = next((b for b, group in enumerate(grouping) if column.missing_code in group), None)
+        if (cut := (left[-1], high, side)) in allowed_cuts(sample, column, rules):
+            return cut_between(column, *cut, rules)
+        apart = cut not in allowed_cuts(sample, column, evolve(rules, min_gap=0))
+        return too_small if apart else "it separates values that the rules take for equal"
+
+    if is_multiway(column, rules) and max(map(len, grouping)) > 1:
+        return f"the rules give each value of {column.name!r} a branch of its own"
+    if rules.categories == "one-vs-rest" and min(map(len, grouping)) > 1:
+        return "the rules set one category against the rest"
+    allowed = large_enough(grouping, parts_by_value(sample, column, rules), rules)
+    return as_test(column, grouping) if allowed else too_small
+
+
+def same_rows(sample: Sample, test: Test, feature: str, branches: Array) -> bool:
+    """Whether a test is of this feature and parts the rows as these branches do."""
+    if test.feature != feature:
+        return False
+    pairs = set(zip(sample.branches(test).tolist(), branches.tolist(), strict=True))
+    matched = len(pairs) == len({mine for mine, _ in pairs}) == len({theirs for _, theirs in pairs})
+    return matched and all((mine < 0) == (theirs < 0) for mine, theirs in pairs)
+
+
+def judge_class(place: int, sample: Sample, code: int, rules: Rules) -> Judgement:
+    """Is the class with this code, or -1 for none of the table's, one of the largest?"""
+    tally = sample.tally(rules.task)
+    own, most = tally.counts[code] if code >= 0 else 0, max(tally.counts)
+    best = tuple(
+        v
+        for v, count in zip(tally.values, tally.counts, strict=True)
+        if count >= most - rules.tolerance
+    )
+    if code >= 0 and own >= most - rules.tolerance:
+        return best
+    weighted = sample.table.weights is not None or sample.table.has_missing.any()
+    near = weighted and most - own <= rounding_bound(rules) * (tally.weight - most)
+    reason = "another class is larger" if code >= 0 else "it predicts no class of the table"
+    scores = {"score": own, "best_score": most, "shortfall": most - own}
+    return Finding(
+        place,
+        "wrong-leaf",
+        "rounding" if near else "wrong",
+        reason,
+        best=best,
+        measure="weight",
+        **scores,
+    )  # type: ignore[arg-type]
+
+
+def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules) -> Judgement:
+    """Is this the mean, or a median? The nearest float to it is."""
+    tally: Any = sample.tally(rules.task)
+    name = "median" if rules.criterion == "absolute_error" else "mean"
+    low, high = (
+        medians(tally.values, tally.counts)
+        if name == "median"
+        else (mean(tally.values, tally.counts),) * 2
+    )
+    if said is None:
+        return Finding(place, "wrong-leaf", "wrong", "it predicts no number", best=(low,))
+    right = min(max(said, low), high)
+    nearest = approximate(right)
+    if said == right or (np.isfinite(nearest) and said in (Fraction(nearest), exact(nearest))):
+        return ()
+    # A sum in floats errs in proportion to the size of its terms, however alike they are.
+    target, error = sample.table.target, abs(said - right)
+    size = max(abs(tally.values[0]), abs(tally.values[-1])) * Fraction(len(sample) + 64, 2**52)
+    if rules.target_precision == "float32":
+        size = max(abs(target.number(0)), abs(target.number(len(target.levels) - 1))) / Fraction(
+            2**20
+        )
+    near = error <= size or error**2 <= rounding_bound(rules) ** 2 * variance(
+        tally.values, tally.counts
+    )
+    scores = {"score": said, "best_score": right, "shortfall": error}
+    return Finding(
+        place,
+        "wrong-leaf",
+        "rounding" if near else "wrong",
+        f"it is not the {name}",
+        best=(right,),
+        measure=name,
+        **scores,
+    )  # type: ignore[arg-type]

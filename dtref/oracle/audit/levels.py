@@ -1,0 +1,76 @@
+"""Sending a table's rows through someone else's tree, a level at a time."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from dtref.columns import Array
+from dtref.trees import Rules, Table, Tree
+from dtref.trees.frontier import Frontier
+from dtref.trees.packed import routes_of
+from dtref.trees.predict import all_channels, row_of, surrogate_branch
+from dtref.trees.routes import Cells
+from dtref.trees.sample import UNKNOWN
+from dtref.trees.table import find_name
+
+
+@frozen(eq=False)
+class Level:
+    """The nodes at one depth that rows reach."""
+
+    frontier: Frontier
+    places: Array
+    """Where each is in the tree."""
+    features: Array
+    """The feature that each tests; -1 for a leaf."""
+    branches: Array
+    """The branch that the test gives each row, before any surrogate is asked."""
+
+    @cached_property
+    def leaves(self) -> Array:
+        return (self.features < 0).nonzero()[0]
+
+    def branches_at(self, node: int) -> Array:
+        return self.branches[self.frontier.span(node)]
+
+
+def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
+    routes = routes_of(tree)
+    channels = all_channels(tree, routes)
+    names = {channel.feature: find_name(channel.feature, table.position) for channel in channels}
+    cells = Cells.of_columns(
+        {own: table.column(name) for own, name in names.items()}, channels, len(table)
+    )
+    route = routes.router(tree.nodes, cells)
+    tested = np.array([*(table.position[names[c.feature]] for c in routes.channels), -1])
+    surrogates = len(channels) > len(routes.channels)
+
+    frontier, places = Frontier.root(table), np.zeros(1, dtype=np.intp)
+    while len(places):
+        arities = routes.arities.take(places)
+        tested_rows = (arities > 0).repeat(frontier.sizes).nonzero()[0]
+        branches = np.full(len(frontier.rows), _AT_A_LEAF)
+        at = places.repeat(frontier.sizes)
+        branches[tested_rows] = route(at.take(tested_rows), frontier.rows.take(tested_rows))
+        yield Level(frontier, places, tested.take(routes.channel.take(places)), branches)
+
+        if surrogates:
+            branches = branches.copy()
+            for lacking in (branches == UNKNOWN).nonzero()[0]:
+                branch = surrogate_branch(
+                    tree.nodes[at[lacking]], row_of(cells, channels, frontier.rows[lacking])
+                )
+                branches[lacking] = UNKNOWN if branch is None else branch
+        if not arities.any():
+            return
+        firsts = (routes.firsts.take(places) - arities.cumsum() + arities).repeat(arities)
+        places = routes.children.take(firsts + np.arange(len(firsts)))
+        frontier = frontier.divide(branches, arities, rules)
+        if not frontier.sizes.all():
+            reached = frontier.sizes.nonzero()[0]
+            frontier, places = frontier.select(reached), places.take(reached)
+
+
+_AT_A_LEAF = -3

@@ -1,0 +1,101 @@
+"""Judging a tree that C4.5's pruning has reshaped.
+
+A raised test was chosen on fewer rows than it now sees, so it need not be the best where it stands.
+Such a tree is compared with the one that dtref grows and prunes from the same rows.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve, frozen
+
+from dtref.columns import Array
+from dtref.oracle.audit.judge import Hearing, judge_split, judge_stop, same_rows
+from dtref.oracle.audit.report import Finding
+from dtref.oracle.audit.splits import Result
+from dtref.trees import Rules, Sample, Tree
+from dtref.trees.fit import pruned
+from dtref.trees.frontier import Frontier
+from dtref.trees.grow import grow
+
+
+@frozen(eq=False)
+class Reached:
+    """A node's rows, and how its test divides them."""
+
+    sample: Sample
+    feature: str | None
+    branches: Array
+
+
+def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) -> Iterator[Result]:
+    """A result for each node down to the first differences."""
+
+    def reference(sample: Sample) -> Tree:
+        return pruned(grow(Frontier.of([sample]), rules), sample, rules)[0]
+
+    waiting = [(0, reference(nodes[0].sample), 0)]
+    while waiting:
+        place, model, twin = waiting.pop()
+        node, children, expected = nodes[place], tree.nodes[place].children, model.nodes[twin]
+        sample, test = node.sample, expected.test
+        if node.feature is None and test is None:
+            yield place, ()
+        elif node.feature and test and same_rows(sample, test, node.feature, node.branches):
+            yield place, ()
+            pairs = set(zip(node.branches.tolist(), sample.branches(test).tolist(), strict=True))
+            waiting += [
+                (children[a], model, expected.children[b])
+                for a, b in pairs
+                if a >= 0 and children[a] in nodes
+            ]
+        else:
+            hearing = Hearing.of(place, sample, rules)
+            judgement = (
+                judge_split(hearing, node.feature, node.branches)
+                if node.feature
+                else judge_stop(hearing)
+            )
+            if node.feature and isinstance(judgement, Finding) and judgement.severity == "wrong":
+                yield place, judgement
+            elif node.feature and test in (split.test for split in hearing.decision.best):
+                yield place, judgement  # A tie, or rounding: each child starts afresh.
+                waiting += [
+                    (child, reference(nodes[child].sample), 0)
+                    for child in children
+                    if child in nodes
+                ]
+            else:
+                reason = (
+                    "pruning leaves a leaf here"
+                    if test is None
+                    else "pruning leaves another test here"
+                    if node.feature
+                    else "it is a leaf, but pruning keeps a split here"
+                )
+                found = Finding(place, "pruning", "wrong", reason, best=(test,) if test else ())
+                # Weka's order of ties is one of its rules. Under others, any order is right.
+                doubt = not rules.tolerance and _has_ties(sample, rules)
+                yield (
+                    place,
+                    evolve(
+                        found,
+                        severity="undecided",
+                        reason=f"{reason}, unless ties were broken otherwise",
+                    )
+                    if doubt
+                    else found,
+                )
+
+
+def _has_ties(sample: Sample, rules: Rules) -> bool:
+    """Whether growing from here meets tied splits that divide the rows differently."""
+    waiting = [sample]
+    while waiting:
+        rows = waiting.pop()
+        tests = [split.test for split in Hearing.of(0, rows, rules).decision.best]
+        if tests:
+            branches = rows.branches(tests[0])
+            if not all(same_rows(rows, test, test.feature, branches) for test in tests):
+                return True
+            waiting += filter(len, rows.divide(branches, tests[0].arity, rules))
+    return False
