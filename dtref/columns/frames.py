@@ -5,6 +5,7 @@ from typing import Any
 from attrs import frozen
 
 from dtref.columns.column import Array
+from dtref.errors import InputError
 
 
 @frozen(eq=False)
@@ -29,10 +30,22 @@ def from_frame(data: object) -> list[Series] | None:
     """The columns of a pandas, Polars or Arrow frame; `None` for anything else."""
     import narwhals as nw
 
-    frame = nw.from_native(data, pass_through=True)
+    frame = wrapped(data)
+    if isinstance(frame, nw.LazyFrame):
+        raise InputError("a lazy frame has no rows to give here; collect it first")
     if not isinstance(frame, nw.DataFrame):
         return None
     return [_contents(series) for series in frame.iter_columns()]
+
+
+def wrapped(data: Any) -> Any:
+    """The Narwhals frame for an object, or else the object."""
+    import narwhals as nw
+
+    try:
+        return nw.from_native(data, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(" ".join(str(error).split())) from None
 
 
 def _contents(series: Any) -> Series:
