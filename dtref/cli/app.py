@@ -68,6 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except Undecided as error:
         remark(f"dtref: inconclusive: {error}")
         code = Exit.INCONCLUSIVE
+    except MemoryError:
+        remark("dtref: inconclusive: there is not enough memory for this job")
+        code = Exit.INCONCLUSIVE
     except KeyboardInterrupt:
         code = Exit.INTERRUPTED
     except Exception:  # Python would exit with 1, which here says that the user's tree is wrong.

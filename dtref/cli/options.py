@@ -3,6 +3,7 @@
 A command takes a whole group as one parameter, and `with_option_groups` spreads it out for Typer.
 """
 
+import csv
 import inspect
 from collections.abc import Callable
 from functools import wraps
@@ -114,7 +115,9 @@ def read_once(*sources: str) -> None:
 
 
 def _items(lists: list[str] | None) -> list[str]:
-    return [item.strip() for text in lists or () for item in text.split(",") if item.strip()]
+    """The items of lists such as `A,B`. One that holds a comma goes in double quotes."""
+    items = (item for text in lists or () for row in csv.reader(text.splitlines()) for item in row)
+    return [item.strip() for item in items if item.strip()]
 
 
 @frozen

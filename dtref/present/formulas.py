@@ -11,8 +11,8 @@ from dtref.trees import Rules
 from dtref.trees.criteria import CRITERIA, prediction
 from dtref.trees.sample import Tally
 
-EQUALS, PLUS, MINUS = Math(" = ", "{}={}"), Math(" + ", "{}+{}"), Math(" − ", "{}-{}")
-TIMES, OVER, DOTS = Math("·", r"{}\cdot{}"), Math(" / ", "/"), Math("…", r"\cdots")
+EQUALS, PLUS, MINUS = Math(" = ", "="), Math(" + ", "+"), Math(" − ", "-")
+TIMES, OVER, DOTS = Math("·", r"\cdot"), Math(" / ", "/"), Math("…", r"\cdots")
 
 
 def numeral(text: str) -> Math:

@@ -43,7 +43,7 @@ _STYLE = f"""
   .dtref {{ font-size: 15px; padding: .5rem .7rem }}
   .dtref table {{ font-size: .87em }}
   .dtref th, .dtref td {{ padding: .2em .35em }}
-  .dtref figure > :only-child svg {{ zoom: .7 }}
+  .dtref figure > :only-child svg {{ zoom: .8 }}
 }}
 @media print {{
   .dtref figure .scroll {{ max-height: none }}
@@ -72,7 +72,8 @@ def as_fragment(page: Page) -> str:
 def _formula(formula: Math) -> str:
     from latex2mathml.converter import convert
 
-    return convert(formula.latex)
+    before, after = ("{}" * (end == " ") for end in (formula.text[0], formula.text[-1]))
+    return convert(before + formula.latex + after)  # A sign at either end keeps its spacing.
 
 
 def _line(line: Line) -> str:

@@ -24,6 +24,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{iftex,amsmath,array,booktabs,longtable}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
+\setcounter{LTchunksize}{1000}
 \setlength\parindent{0pt}\setlength\parskip{.6em}\setlength\LTleft{0pt}\setlength\LTpre{.3em}
 \setlength\LTpost{0pt}\setlength\tabcolsep{4pt}\renewcommand\arraystretch{1.3}\raggedright
 \newcommand\rail[2]{\rlap{\smash{\rule[#1\baselineskip]{.4pt}{#2\baselineskip}}}}
@@ -33,9 +34,11 @@ _OTHER_SCRIPTS = r"""\ifPDFTeX\errmessage{These names need xelatex or lualatex}\
 \ExplSyntaxOn
 % Each character takes the first of these fonts that has it, or else shows as its code.
 \seq_new:N \g_fonts_seq
-\clist_map_inline:nn {DejaVu~Serif, Noto~Serif~CJK~SC, Noto~Sans~CJK~SC, Songti~SC, SimSun,
-  DejaVu~Sans, Times~New~Roman} {\IfFontExistsTF{#1}{\exp_args:Nc\newfontfamily{font#1}{#1}
-  \seq_gput_right:Nn\g_fonts_seq{font#1}}{}}
+\cs_new_protected:Npn \use_first_font:n #1 {\clist_map_inline:nn{#1}{\IfFontExistsTF{##1}
+  {\exp_args:Nc\newfontfamily{font##1}{##1}\seq_gput_right:Nn\g_fonts_seq{font##1}
+   \clist_map_break:}{}}}
+\use_first_font:n {DejaVu~Sans, Arial~Unicode~MS, Arial}
+\use_first_font:n {Noto~Serif~CJK~SC, Noto~Sans~CJK~SC, Songti~SC, SimSun}
 \NewDocumentCommand\other{m}{\str_map_inline:nn{#1}{{\tl_set:Nx\l_tmpa_tl{[U+\int_to_Hex:n{`##1}]}
   \seq_map_inline:Nn\g_fonts_seq{\use:c{####1}
     \iffontchar\font`##1\tl_set:Nn\l_tmpa_tl{##1}\expandafter\seq_map_break:\fi}
@@ -88,7 +91,7 @@ def _escaped(text: str) -> str:
 
 
 def _line(line: Line) -> str:
-    return written(joined(line), _escaped, lambda formula: rf"\({formula.latex}\)")
+    return written(joined(line), _escaped, lambda f: rf"{f.indent}\({f.latex}\)")
 
 
 def _block(block: Block | None) -> str:
@@ -128,5 +131,5 @@ def _grid(grid: Grid) -> str:
         " & ".join(rf"\textbf{{{_line(c)}}}" if n in grid.marked else _line(c) for c in row) + r"\\"
         for n, row in enumerate((grid.header, *grid.rows), -1)
     ]
-    opening = [rf"\begin{{longtable}}{{{layout}}}\toprule", header, r"\midrule\endhead"]
+    opening = [rf"\begin{{longtable}}{{{layout}}}\toprule", header, r"\midrule"]
     return "\n".join([*opening, *rows, r"\bottomrule\end{longtable}"])

@@ -17,7 +17,7 @@ from dtref.present.page import (
     written,
 )
 
-_ACTIVE = re.compile(r"[\\`*_\[\]|$~#{}@^]|:(?=\S)|(?<=www)\.|^\s*[-+=]|(?<=\d)[.)](?= |$)")
+_ACTIVE = re.compile(r"[\\`*_\[\]|$~#{}@^]|:(?=\S)|(?<=www)\.|^\s*[-+=]|^\s*\d+[.)](?= |$)")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 
 
@@ -27,18 +27,13 @@ def as_markdown(page: Page) -> str:
 
 
 def _escaped(text: str) -> str:
-    def disarmed(found: re.Match[str]) -> str:
-        numbers_a_list = text[: found.start()].strip().isdigit()
-        harmless = found[0] in ".)" and text[found.start() - 1].isdigit() and not numbers_a_list
-        return found[0] if harmless else f"{found[0][:-1]}\\{found[0][-1]}"
-
-    text = visible(text)
-    return _ACTIVE.sub(disarmed, text).translate(_ENTITIES)
+    """Each match ends in the character that would be taken for markup."""
+    disarmed = _ACTIVE.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", visible(text))
+    return disarmed.translate(_ENTITIES)
 
 
 def _line(line: Line) -> str:
-    """A formula opens after a space, or some readers do not see it."""
-    return written(joined(line), _escaped, lambda f: " " * f.text.startswith(" ") + f"${f.latex}$")
+    return written(joined(line), _escaped, lambda formula: f"{formula.indent}${formula.latex}$")
 
 
 def _block(block: Block | None) -> str:

@@ -15,6 +15,11 @@ class Math:
     text: str
     latex: str
 
+    @property
+    def indent(self) -> str:
+        """The space between it and the words before it."""
+        return " " * self.text.startswith(" ")
+
 
 Line: TypeAlias = "str | Math | Sequence[Line]"
 """Words and pieces of formulas, run together. A line may be broken between the pieces."""

@@ -12,7 +12,7 @@ from dtref.errors import InputError
 from dtref.present.markup import FAINT, INK, RULE, element, escaped, image
 from dtref.present.outline import contents, hidden, opened
 from dtref.present.page import visible
-from dtref.present.words import answer, condition, label, outcome, size
+from dtref.present.words import answer, condition, counted, label, outcome, size
 from dtref.trees import Tree
 
 MOST_NODES = 600
@@ -70,14 +70,21 @@ def _width(text: str) -> float:
 
 
 def _boxes(
-    tree: Tree, node: int, shown: set[int], marks: Mapping[int, Mark], digits: int
+    tree: Tree,
+    node: int,
+    shown: set[int],
+    marks: Mapping[int, Mark],
+    digits: int,
+    terse: bool = True,
 ) -> dict[int, Box]:
-    """The nodes to draw, each before its children."""
+    """The nodes to draw, each before its children. `terse` leaves many classes to the bar."""
     boxes, waiting = {}, [(node, "", f"node {node}")]
     for place, reply, tip in waiting:  # It grows as children are found.
         here, mark = tree.nodes[place], marks.get(place)
         title = f"{here.test.feature}?" if here.test else outcome(tree, here.prediction, digits)
         lines = [title, contents(tree, here, digits)]
+        if terse and cell_len(lines[1]) > _LONGEST and here.counts:
+            lines[1] = counted(sum(here.counts), "row")
         if here.test and tree.task == "regression" and here.prediction is not None:
             lines[1] += f", {outcome(tree, here.prediction, digits)}"
         if here.test and place not in shown:
@@ -86,7 +93,7 @@ def _boxes(
         counts = here.counts if here.counts and any(here.counts) else ()
         shares = tuple(Fraction(count, sum(counts)) for count in counts)
         children = here.children if place in shown else ()
-        about = "; ".join(filter(None, [tip, *lines[:2]]))
+        about = "; ".join(filter(None, [tip, title, contents(tree, here, digits)]))
         boxes[place] = Box(
             reply, tuple(filter(None, lines)), shares, not here.test, mark, children, about
         )
@@ -107,16 +114,13 @@ def _corners(boxes: Mapping[int, Box], upright: bool) -> dict[int, Point]:
     for place, box in reversed(list(boxes.items())):
         band[place] = max(breadth(place), sum(band[child] for child in box.children))
     root = next(iter(boxes))
-    start, depth, lengths = {root: 0.0}, {root: 0}, dict[int, float]()
+    start, far = {root: 0.0}, {root: 0.0}
+    tallest = max(box.height for box in boxes.values())
     for place, box in boxes.items():
-        length = box.height + 26 if upright else box.width + 28
-        lengths[depth[place]] = max(lengths.get(depth[place], 0), length)
+        onward = far[place] + (tallest + 26 if upright else box.width + 28)
         edge = start[place] + (band[place] - sum(band[child] for child in box.children)) / 2
         for child in box.children:
-            start[child], depth[child], edge = edge, depth[place] + 1, edge + band[child]
-    levels = [0.0]
-    for length in lengths.values():
-        levels.append(levels[-1] + length)
+            start[child], far[child], edge = edge, onward, edge + band[child]
 
     near: dict[int, float] = {}
     for place, box in reversed(list(boxes.items())):
@@ -129,9 +133,7 @@ def _corners(boxes: Mapping[int, Box], upright: bool) -> dict[int, Point]:
             near[place] = min(
                 max(centred, start[place]), start[place] + band[place] - breadth(place)
             )
-    if upright:
-        return {place: (near[place], levels[depth[place]]) for place in boxes}
-    return {place: (levels[depth[place]], near[place]) for place in boxes}
+    return {p: (near[p], far[p]) if upright else (far[p], near[p]) for p in boxes}
 
 
 def _extent(boxes: Mapping[int, Box], corners: Mapping[int, Point]) -> Point:
@@ -142,7 +144,11 @@ def _extent(boxes: Mapping[int, Box], corners: Mapping[int, Point]) -> Point:
 
 
 def _colour(place: int) -> str:
-    return _COLOURS[place] if place < len(_COLOURS) else f"hsl({place * 137 % 360}, 45%, 55%)"
+    return (
+        _COLOURS[place]
+        if place < len(_COLOURS)
+        else f"hsl({place * 137 % 360}, 55%, {28 + place % 2 * 50}%)"
+    )
 
 
 def _drawn(box: Box, x: float, y: float) -> str:
@@ -271,7 +277,7 @@ def to_dot(
         signs = {ord("\\"): "\\\\", ord('"'): '\\"', ord("&"): "&amp;"}
         return '"' + "\\n".join(visible(line).translate(signs) for line in lines) + '"'
 
-    boxes = _boxes(tree, node, opened(tree, node, levels, most), {}, digits)
+    boxes = _boxes(tree, node, opened(tree, node, levels, most), {}, digits, terse=False)
     font = f'fontname="Helvetica", fontcolor="{INK}", color="{RULE}"'
     lines = [f"node [shape=box, {font}];", f"edge [{font}];"]
     for place, box in boxes.items():

@@ -83,6 +83,9 @@ class Solution:
             " the rounded figures before it give."
         )
         yield from map(Paragraph, tree_notes(self.table, self.grown))
+        top = None if len(self.grown.nodes) <= SMALL_TREE else TOP_LEVELS
+        digits = self.style.digits
+        yield Pictures(lambda: [to_svg(self.grown, levels=top, most=SMALL_TREE, digits=digits)])
         for working in self.nodes:
             yield from NodeWriter(working, self.style).blocks()
         if len(self.nodes) < len(self.grown.nodes):
@@ -93,8 +96,9 @@ class Solution:
         if self.pruning:
             assert self.grown.rules is not None
             yield Heading("Pruning")
-            yield Paragraph(f"The tree as grown: {size(self.grown)}.")
-            yield self._picture(self.grown)
+            if any(step.action != "keep" for step in self.pruning):
+                yield Paragraph(f"The tree as grown: {size(self.grown)}.")
+                yield self._picture(self.grown)
             yield from pruning_blocks(self.grown, self.pruning, self.grown.rules, self.style)
         yield Heading("The tree")
         renumbered = " Its nodes are numbered afresh." * (

@@ -42,10 +42,12 @@ from dtref.trees.decide import Contest, passes_guard
 from dtref.trees.sample import Tally
 from dtref.trees.splits import Split
 
-MOST_ROWS = 24
-"""The longest table that is shown whole."""
+MOST_ROWS, WIDEST_ROW = 24, 120
+"""The largest table that is shown whole."""
 MOST_FEATURES, LEADERS = 10, 3
 """With more features than the first, only so many leaders are worked out."""
+MOST_CHARTS = 36
+"""The root has a chart for each numeric feature, up to this many; other nodes, for the leaders."""
 
 _SYMBOLS = {
     "entropy": "H",
@@ -115,7 +117,8 @@ class NodeWriter:
             yield from self.feature(contest)
         if contests:
             yield Heading("The choice", 3)
-            yield from self.charts(contests)
+            everything = decision.contests[: None if self.style.full else MOST_CHARTS]
+            yield from self.charts(contests if working.place else everything)
             yield from self.comparison()
         yield Paragraph(self.choice() if working.node.test else self.leaf())
 
@@ -144,7 +147,8 @@ class NodeWriter:
             )
         )
         header = ("Row", *(column.name for column in columns), *["Weight"] * weighted)
-        yield Grid(header, rows, "r" + "l" * (len(header) - 1))
+        if max(len("  ".join(row)) for row in rows) <= WIDEST_ROW:
+            yield Grid(header, rows, "r" + "l" * (len(header) - 1))
 
     def feature(self, contest: Contest) -> Iterator[Block]:
         split = self.working.entry(contest)
@@ -170,7 +174,7 @@ class NodeWriter:
 
     def candidates(self, contest: Contest, best: Split) -> Iterator[Block]:
         """The thresholds or groupings that a feature offers."""
-        splits, cuts = self.working.candidates(contest), len(self.working.cuts(contest))
+        splits, cuts = self.working.candidates(contest), len(self.working.cuts(contest.feature))
         count = cuts or len(splits)
         if count == 1:
             return
@@ -210,8 +214,9 @@ class NodeWriter:
             glued(share(tally.weight, known, style), TIMES, number(impurity(tally), style))
             for tally in split.branches
         ]
+        by_value = name == split.test.feature
         yield [
-            self.symbol(name),
+            self.symbol(name) if by_value else f"{_SYMBOLS[self.rules.criterion]} after the split",
             EQUALS,
             series(terms, PLUS, style),
             EQUALS,
@@ -224,8 +229,8 @@ class NodeWriter:
             yield [lacking, self.symbol(), EQUALS, result(split.before, style)]
             gain = glued(share(known, whole, style), TIMES, formulas.bracketed(gain))
         if split.penalty:
-            cuts = len(self.working.cuts(Contest(split.test.feature, (), ())))
-            charge = Math(f"log₂({cuts})", rf"\log_2 {cuts}")
+            cuts = len(self.working.cuts(split.test.feature))
+            charge = Math(f"log₂({cuts})", rf"\log_2({cuts})")
             paid = result(split.penalty, style)
             yield [
                 "Charge for the thresholds",
@@ -314,7 +319,8 @@ class NodeWriter:
                 for c in self.working.decision.contests
                 if not self.standing(c)
             ]
-            line.append(", is the highest")
+            out = any(self.standing(c).startswith("out") for c in self.working.decision.contests)
+            line.append(", is the highest" + " of those in the running" * out)
             if second := max(rivals, key=lambda split: split.score, default=None):
                 lead = result(difference(winner.score, second.score), self.style)
                 line += [f", ahead of {question(second.test)} by ", lead]

@@ -57,8 +57,8 @@ class Working:
         tests = (as_test(column, g) for g in groupings if large_enough(g, parts, rules))
         return tuple(evaluate(sample, test, rules) for test in tests)
 
-    def cuts(self, contest: Contest) -> list[tuple[int, int, int | None]]:
-        column = self.sample.table.column(contest.feature)
+    def cuts(self, feature: str) -> list[tuple[int, int, int | None]]:
+        column = self.sample.table.column(feature)
         cuttable = has_thresholds(column, self.rules)
         return allowed_cuts(self.sample, column, self.rules) if cuttable else []
 
@@ -66,7 +66,7 @@ class Working:
         """A numeric feature's best split, and others spread evenly over its thresholds."""
         best, splits = self.entry(contest), list(contest.candidates)
         if not self.complete:
-            cuts, column = self.cuts(contest), self.sample.table.column(contest.feature)
+            cuts, column = self.cuts(contest.feature), self.sample.table.column(contest.feature)
             work = len(self.sample) if self.rules.task == "regression" else len(self.sample) // 50
             count = min(len(cuts), CURVE_POINTS, max(8, 40_000 // (work + 1)))
             picked = np.linspace(0, len(cuts) - 1, count).round().astype(int).tolist()
