@@ -20,17 +20,14 @@ Label: TypeAlias = str | bool | int | float | Fraction | Decimal
 Kind: TypeAlias = Literal["numeric", "categorical"]
 Precision: TypeAlias = Literal["exact", "float64", "float32"]
 
+BY_CONTENTS = cmp_using(np.array_equal)
+
 
 def frozen_array(array: Array) -> Array:
     """A read-only view."""
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def array_field() -> Any:
-    """An attrs field that holds a read-only array and compares by its contents."""
-    return field(converter=frozen_array, eq=cmp_using(np.array_equal), hash=False)
 
 
 def integer_array(integers: list[int]) -> Array:
@@ -44,9 +41,9 @@ class Column:
 
     name: str
     kind: Kind
-    levels: Array = array_field()
+    levels: Array = field(converter=frozen_array, eq=BY_CONTENTS, hash=False)
     """The distinct values, ascending. `number` says what a numeric one means."""
-    codes: Array = array_field()
+    codes: Array = field(converter=frozen_array, eq=BY_CONTENTS, hash=False)
     spellings: tuple[str, ...] | None = None
     """How a file wrote each numeric level. A class label keeps its spelling."""
     declared: tuple[Label, ...] | None = None

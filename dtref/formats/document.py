@@ -29,7 +29,7 @@ def to_document(tree: Tree) -> dict[str, Json]:
         "target": tree.target,
         "features": [{"name": feature.name, "kind": feature.kind} for feature in tree.features],
         "classes": [label_json(label) for label in tree.classes],
-        "rules": tree.rules and rules_json(tree.rules),
+        "rules": rules_json(tree.rules) if tree.rules else None,
         "rounded_weights": tree.rounded,
     }
     nodes: Json = [_node_json(node, tree.task == "regression") for node in tree.nodes]
@@ -54,7 +54,9 @@ def split_json(test: Test) -> dict[str, Json]:
 
 
 def _node_json(node: Node, regression: bool) -> Json:
-    keys = {} if node.test is None else {**split_json(node.test), "children": list(node.children)}
+    keys: dict[str, Json] = {}
+    if node.test is not None:
+        keys = {**split_json(node.test), "children": list(node.children)}
     if node.prediction is not None:
         # An inner node's goes under another key, so that "predict" always marks a leaf.
         value = spell(exact(node.prediction)) if regression else label_json(node.prediction)

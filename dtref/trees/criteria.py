@@ -92,4 +92,4 @@ def difference(first: Exact, second: Exact) -> Exact:
     """One score less another, in the simplest type that holds it."""
     if isinstance(first, Ratio | Difference) or isinstance(second, Ratio | Difference):
         return Difference(first, second)
-    return first - second  # type: ignore[operator,no-any-return]
+    return first - second  # type: ignore[operator]

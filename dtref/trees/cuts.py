@@ -48,7 +48,8 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
 
     def large_enough(left: Array) -> Array:
         rows, weight, positives = np.minimum(left, sizes.sum(axis=1, keepdims=True) - left)
-        return reaches(weight, sample.unit, least) & (rows >= rules.min_leaf_rows) & (positives > 0)
+        enough: Array = (rows >= rules.min_leaf_rows) & (positives > 0)
+        return enough & reaches(weight, sample.unit, least)
 
     lows, highs, left = levels[:-1], levels[1:], sizes.cumsum(axis=1)[:, :-1]
     sides: dict[int | None, Array] = {None: large_enough(left)}

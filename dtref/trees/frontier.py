@@ -125,7 +125,8 @@ class Frontier:
 
     def codes(self, features: Array) -> Array:
         """Each row's code in the feature given for its node."""
-        return self.table.codes.take((features * len(self.table)).repeat(self.sizes) + self.rows)
+        places: Array = (features * len(self.table)).repeat(self.sizes) + self.rows
+        return self.table.codes.take(places)
 
     def divide(self, branches: Array, arities: Array, rules: Rules) -> "Frontier":
         """The next level: `Sample.divide` for every node. A leaf has arity 0 and no branches."""
@@ -134,7 +135,7 @@ class Frontier:
             return Frontier.of(
                 [
                     child
-                    for node in arities.nonzero()[0]
+                    for node in arities.nonzero()[0].tolist()
                     for child in self.sample(node).divide(
                         branches[self.span(node)], arities[node], rules
                     )

@@ -135,14 +135,15 @@ def _unions(blocks: list[list[int]], column: Column) -> Iterator[list[int]]:
     if len(blocks) > MAX_SUBSET_CATEGORIES:
         raise InputError(
             f"the best split of {column.name!r} needs every subset of {len(blocks)} categories, and"
-            f" the limit is {MAX_SUBSET_CATEGORIES}; set categories=one-vs-rest, or ignore the column"
+            f" the limit is {MAX_SUBSET_CATEGORIES}; set categories=one-vs-rest, or ignore the"
+            " column"
         )
     for mask in range(1, 2 ** len(blocks) - 1, 2):
         yield [code for bit, block in enumerate(blocks) if mask >> bit & 1 for code in block]
 
 
 def _in_order(sides: Iterable[list[int]], codes: list[int]) -> list[Grouping]:
-    """Branch 0 has the first category. The split whose branch 0 lacks the later ones comes first."""
+    """Branch 0 has the first category, and the sooner its last one comes, the better."""
     pairs = [sorted([sorted(side), sorted({*codes} - {*side})]) for side in sides]
     pairs.sort(key=lambda pair: pair[0][::-1])
     return [(tuple(first), tuple(second)) for first, second in pairs]

@@ -55,10 +55,10 @@ def counts_as_positive(sample: Sample, rules: Rules) -> Array:
 
 def counts_in_average(table: Table) -> Array:
     """Which features enter the average gain: not those with a category for every few rows."""
-    many = np.array(
+    many: Array = np.array(
         [
             c.kind == "categorical" and 10 * len(c.levels) >= 3 * len(table.rows)
             for c in table.features
         ]
     )
-    return ~many | many.all()
+    return many if many.all() else ~many

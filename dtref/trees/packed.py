@@ -28,7 +28,7 @@ class Contents:
     weights: Array
     units: Array
     outcomes: Array
-    """The weight of each class; or the weighted sum of the target, in its own units; or its median."""
+    """The weight of each class; the weighted sum of the target, in its units; or its median."""
 
     @staticmethod
     def of(frontier: Frontier, rules: Rules) -> "Contents":
@@ -115,7 +115,8 @@ class Packed(Sequence[Node]):
 
     @staticmethod
     def of(table: Table, rules: Rules, contents: list[Contents], levels: list[Tests]) -> "Packed":
-        nothing = Tests(*np.empty((6, 0), dtype=np.intp), np.empty((0, 3), dtype=np.intp))
+        none = np.empty(0, dtype=np.intp)
+        nothing = Tests(none, none, none, none, none, none, none.reshape(0, 3))
         tests: Tests = _joined(Tests, [nothing, *levels])
         columns = {}
         for feature in set(tests.features.tolist()):
@@ -271,7 +272,7 @@ class Packed(Sequence[Node]):
 
 
 def _place_cuts(column: Column, tests: Tests, own: Array, rules: Rules) -> Column:
-    """Move a feature's cuts to where the rules put them, and keep only the levels that they need."""
+    """Put a feature's cuts where the rules say, and keep only the levels that they need."""
     if rules.threshold != "midpoint":
         for index in own[tests.highs.take(own) != column.missing_code]:
             pair = int(tests.lows[index]), int(tests.highs[index])

@@ -15,7 +15,7 @@ from dtref.trees.packed import Packed, routes_of
 from dtref.trees.routes import Cells, Channel, Routes
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN
-from dtref.trees.table import Table, find_name, named_columns
+from dtref.trees.table import find_name, named_columns
 from dtref.trees.tree import Node, Tree
 
 T = TypeVar("T")

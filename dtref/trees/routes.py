@@ -44,14 +44,14 @@ class Cells:
     ) -> "Cells":
         floats = np.empty((len(channels), size))
         read = [columns[channel.feature] for channel in channels]
-        precision, faithful = np.float64, True
+        precisions, faithful = [np.dtype(float)], True
         for line, channel, column in zip(floats, channels, read, strict=True):
             if channel.categories is not None:
                 levels = matching(column, channel.categories)
             elif column.kind == "numeric":
                 levels = column.floats
                 faithful &= bool((levels[1:] != levels[:-1]).all())
-                precision = min(precision, levels.dtype.type, key=lambda kind: np.finfo(kind).bits)
+                precisions.append(levels.dtype)
             else:
                 shown = next((v for v in column.labels if _loose(v) is v), column.labels[0])
                 raise InputError(
@@ -66,7 +66,7 @@ class Cells:
             return read[place].value(read[place].codes[row])
 
         offsets = np.arange(len(channels)) * size
-        return Cells(floats.ravel(), 1, offsets, size, precision, faithful, value)
+        return Cells(floats.ravel(), 1, offsets, size, min(precisions).type, faithful, value)
 
     @staticmethod
     def of_floats(matrix: Array, places: Sequence[int]) -> "Cells":
@@ -208,7 +208,7 @@ class Routes:
             values = cells.floats.take(rows * cells.step + offsets.take(places))
             with np.errstate(all="ignore"):
                 gap = values - self.limit.take(places)
-            branches = (gap > 0).astype(np.intp)
+            branches: Array = (gap > 0).astype(np.intp)
             sure = np.abs(gap, out=gap) > slack.take(places)
             if sure.all():
                 return branches

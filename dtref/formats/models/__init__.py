@@ -19,6 +19,8 @@ def read_model(source: object, table: Table) -> Model:
     It may be a `Tree`, a tree document or a nested dict; a fitted scikit-learn, XGBoost or LightGBM
     model; Weka's printed output or the JSON of rpart, XGBoost or LightGBM; or the path of a file.
     """
+    if isinstance(source, Model):
+        return source
     data: Any = source
     if isinstance(data, os.PathLike) or (
         isinstance(data, str) and "\n" not in data and os.path.isfile(data)

@@ -15,19 +15,40 @@ from dtref.trees import LIGHTGBM, Cut, Node, Sample, Table, Tree
 
 NAME = "LightGBM"
 _NEUTRAL = {
-    "lambda_l1": "0", "lambda_l2": "0", "max_delta_step": "0", "path_smooth": "0", "linear_tree": "0", "reg_sqrt": "0",
-    "use_quantized_grad": "0", "boosting": "gbdt", "data_sample_strategy": "bagging", "monotone_constraints": "",
-    "use_missing": "1", "zero_as_missing": "0", "bagging_freq": "0",
-}  # fmt: skip
+    "lambda_l1": "0",
+    "lambda_l2": "0",
+    "max_delta_step": "0",
+    "path_smooth": "0",
+    "linear_tree": "0",
+    "reg_sqrt": "0",
+    "use_quantized_grad": "0",
+    "boosting": "gbdt",
+    "data_sample_strategy": "bagging",
+    "monotone_constraints": "",
+    "use_missing": "1",
+    "zero_as_missing": "0",
+    "bagging_freq": "0",
+}
 """Other values of these change the leaves as well as the splits."""
 _UNSAMPLED = {
-    "feature_fraction": "1", "feature_fraction_bynode": "1", "extra_trees": "0", "interaction_constraints": "",
-    "feature_contri": "", "forcedsplits_filename": "", "cegb_penalty_split": "0",
-}  # fmt: skip
+    "feature_fraction": "1",
+    "feature_fraction_bynode": "1",
+    "extra_trees": "0",
+    "interaction_constraints": "",
+    "feature_contri": "",
+    "forcedsplits_filename": "",
+    "cegb_penalty_split": "0",
+}
 _EXACT = {
-    "min_data_in_leaf": "1", "min_sum_hessian_in_leaf": "0", "min_gain_to_split": "0", "max_depth": "-1",
-    "num_leaves": str(2**31), "max_bin": str(2**31), "min_data_in_bin": "1", "bin_construct_sample_cnt": str(2**31),
-}  # fmt: skip
+    "min_data_in_leaf": "1",
+    "min_sum_hessian_in_leaf": "0",
+    "min_gain_to_split": "0",
+    "max_depth": "-1",
+    "num_leaves": str(2**31),
+    "max_bin": str(2**31),
+    "min_data_in_bin": "1",
+    "bin_construct_sample_cnt": str(2**31),
+}
 
 
 def recognises(data: Any) -> bool:

@@ -50,11 +50,11 @@ class Model:
     unchecked: tuple[str, ...] = ()
     """Parts of the model that are not read, and do not affect the tree."""
     unjudged: tuple[str, ...] = ()
-    """Settings under which no split or stop can be called wrong. They make an audit inconclusive."""
+    """Settings under which no split or stop can be called wrong. The audit is inconclusive."""
     judge_leaves: bool = True
     """False if those settings change the leaves too."""
     partial: tuple[str, ...] = ()
-    """Why the tree is not the whole model. It is judged, but the audit is inconclusive."""
+    """What else the model needs checked. The tree is judged, but the audit is inconclusive."""
     binned: bool = False
     """Whether thresholds came from bins, so that a better split may have been out of reach."""
     complexity: Complexity | None = None
@@ -68,9 +68,9 @@ def binary(number: Any) -> Rational:
         raise InputError(f"the model holds the number {number}") from None
 
 
-def feature_names(names: Any, count: int, table: Table) -> list[str]:
+def feature_names(given: Any, count: int, table: Table) -> list[str]:
     """The table's name for each of a model's features: by name if it can be, else by position."""
-    names = [] if names is None else list(map(str, names))
+    names = [] if given is None else list(map(str, given))
     if names and set(names) == set(table.names):
         return names
     if count != len(table.names):

@@ -18,7 +18,7 @@ from dtref.trees.routes import matching
 from dtref.trees.tree import Feature, Test
 
 NAME = "scikit-learn"
-_CRITERIA = {"log_loss": "entropy", "friedman_mse": "squared_error"}
+_CRITERIA: dict[Any, Any] = {"log_loss": "entropy", "friedman_mse": "squared_error"}
 
 
 def recognises(data: Any) -> bool:

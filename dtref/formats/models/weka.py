@@ -3,6 +3,7 @@
 import re
 import shlex
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -126,7 +127,7 @@ def _rules(text: str, title: str) -> tuple[Rules, list[str]]:
     """The rules, from the line of options if the output has one."""
     line = re.search(r"^(?:Options:|Scheme:\s*\S*J48)(.*)$", text, re.MULTILINE)
     words: list[Any] = shlex.split(line[1]) if line else []
-    after = dict(zip(words, words[1:], strict=False))
+    after = dict(pairwise(words))
     rules = evolve(
         J48,
         pruning="none" if "unpruned" in title or "-U" in words else "error-based",

@@ -15,9 +15,19 @@ from dtref.trees import XGBOOST, Cut, Node, Rules, Table, Tree
 
 NAME = "XGBoost"
 _EXACT = {
-    "eta": 1, "lambda": 0, "alpha": 0, "gamma": 0, "max_delta_step": 0, "min_child_weight": 0, "max_depth": 0, "max_leaves": 0,
-    "subsample": 1, "colsample_bytree": 1, "colsample_bylevel": 1, "colsample_bynode": 1,
-}  # fmt: skip
+    "eta": 1,
+    "lambda": 0,
+    "alpha": 0,
+    "gamma": 0,
+    "max_delta_step": 0,
+    "min_child_weight": 0,
+    "max_depth": 0,
+    "max_leaves": 0,
+    "subsample": 1,
+    "colsample_bytree": 1,
+    "colsample_bylevel": 1,
+    "colsample_bynode": 1,
+}
 """The settings under which a tree is CART's."""
 
 
@@ -130,7 +140,8 @@ def _from_arrays(tree: Any, names: list[str]) -> list[Any]:
     """Pruned nodes stay in the arrays, so only those under the root are taken."""
     if any(tree["split_type"]):
         raise InputError("dtref does not read XGBoost's categorical splits")
-    order, entries = [0], []
+    order = [0]
+    entries: list[Any] = []
     for node in order:  # It grows as children are found.
         left, right, value = (
             tree[key][node] for key in ("left_children", "right_children", "split_conditions")
@@ -150,7 +161,8 @@ def _from_arrays(tree: Any, names: list[str]) -> list[Any]:
 
 
 def _from_dump(root: Any, table: Table) -> list[Any]:
-    order, entries = [root], []
+    order = [root]
+    entries: list[Any] = []
     for node in order:  # It grows as children are found.
         if "leaf" in node:
             entries.append((None, (), _single(node["leaf"]), node.get("cover")))

@@ -90,7 +90,8 @@ def _results(
 
     if rounded:
         notes.append(
-            f"differences below 2^-{rules.weight_bits} of a row: fractional weights were rounded there"
+            f"differences below 2^-{rules.weight_bits} of a row: fractional weights were rounded"
+            " there"
         )
     if model.unjudged:
         return
@@ -107,9 +108,11 @@ def _results(
         if limited:  # The leaves that pruning took out count toward the limit, and cannot be seen.
             reason = "pruning alone does not explain this leaf, though the limit on leaves may"
             found = (
-                evolve(f, severity="undecided", reason=reason)
-                if not tree.nodes[f.node].children and f.severity == "wrong"
-                else f
+                (
+                    evolve(f, severity="undecided", reason=reason)
+                    if not tree.nodes[f.node].children and f.severity == "wrong"
+                    else f
+                )
                 for f in found
             )
     elif limited:
@@ -164,7 +167,8 @@ def _report(
     ]
     if (count := statuses.count("unchecked")) and not model.unjudged:
         unchecked.append(
-            f"{count} of {len(statuses)} nodes, which no training row reaches or which lie under a fault"
+            f"{count} of {len(statuses)} nodes, which no training row reaches or which lie under a"
+            " fault"
         )
     severities = {finding.severity for finding in findings}
     verdict: Verdict = "conforms"

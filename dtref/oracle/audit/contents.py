@@ -114,6 +114,7 @@ class Claims:
             with np.errstate(invalid="ignore"):
                 error = abs(said - fact.take(nodes, axis=0)).reshape(len(nodes), -1).max(axis=1)
             for wrong in (error > allowed).nonzero()[0]:
+                claims[nodes[wrong]] = None  # One wrong figure often drags the next along.
                 place, right = int(level.places[nodes[wrong]]), fact[nodes[wrong]]
                 shown = (
                     np.array2string(np.asarray(x, float), precision=10, separator=", ")

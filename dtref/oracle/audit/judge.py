@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from dtref.columns import Array, Column, Label
 from dtref.exact import Exact, Rational, exact
+from dtref.exact.logsum import lift
 from dtref.exact.real import approximate
 from dtref.measures import mean, variance
 from dtref.measures.spread import medians
@@ -121,8 +122,9 @@ def judge_split(hearing: Hearing, feature: str, branches: Array) -> Judgement:
     sample, rules, decision = hearing.sample, hearing.rules, hearing.decision
     in_floats = rules.target_precision != "exact"
     if decision.stop in ("pure", "max_depth", "min_split_rows"):
-        # A variance that is computed in floats need not come to zero when it should.
-        noise = decision.stop == "pure" and in_floats and rules.task == "regression"
+        # Unless it rests on whole numbers, an impurity in floats need not come to zero.
+        whole = rules.task == "classification" and sample.table.unit == 1
+        noise = decision.stop == "pure" and in_floats and not whole
         reason = f"it is split, but {_MUST_STOP[decision.stop]}"
         return hearing.finding("late-stop", "rounding" if noise else "wrong", reason)
 
@@ -181,7 +183,7 @@ def _gain_lost(hearing: Hearing, own: Split) -> Impurity | None:
             return max(min(split.score for split in splits) for splits in close)
 
         if difference(beaten_by(rules.tolerance), own.score) > rules.tolerance:
-            lenient = (own.gain + hearing.slack) / own.information  # type: ignore[operator]
+            lenient = lift(own.gain + hearing.slack) / own.information
             near = (
                 difference(beaten_by(rules.tolerance + hearing.slack), lenient) <= rules.tolerance
             )
@@ -268,33 +270,22 @@ def judge_class(place: int, sample: Sample, code: int, rules: Rules) -> Judgemen
     )
     if code >= 0 and own >= most - rules.tolerance:
         return best
-    weighted = sample.table.weights is not None or sample.table.has_missing.any()
+    weighted = sample.table.weights is not None or bool(sample.table.has_missing.any())
     near = weighted and most - own <= rounding_bound(rules) * (tally.weight - most)
     reason = "another class is larger" if code >= 0 else "it predicts no class of the table"
-    scores = {"score": own, "best_score": most, "shortfall": most - own}
-    return Finding(
-        place,
-        "wrong-leaf",
-        "rounding" if near else "wrong",
-        reason,
-        best=best,
-        measure="weight",
-        **scores,
-    )  # type: ignore[arg-type]
+    return _wrong_leaf(place, near, reason, best, "weight", own, most)
 
 
 def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules) -> Judgement:
     """Is this the mean, or a median? The nearest float to it is."""
     tally: Any = sample.tally(rules.task)
     name = "median" if rules.criterion == "absolute_error" else "mean"
-    low, high = (
-        medians(tally.values, tally.counts)
-        if name == "median"
-        else (mean(tally.values, tally.counts),) * 2
-    )
+    low = high = mean(tally.values, tally.counts)
+    if name == "median":
+        low, high = medians(tally.values, tally.counts)
     if said is None:
         return Finding(place, "wrong-leaf", "wrong", "it predicts no number", best=(low,))
-    right = min(max(said, low), high)
+    right = min(max(Fraction(said), low), high)
     nearest = approximate(right)
     if said == right or (np.isfinite(nearest) and said in (Fraction(nearest), exact(nearest))):
         return ()
@@ -308,13 +299,12 @@ def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules
     near = error <= size or error**2 <= rounding_bound(rules) ** 2 * variance(
         tally.values, tally.counts
     )
-    scores = {"score": said, "best_score": right, "shortfall": error}
-    return Finding(
-        place,
-        "wrong-leaf",
-        "rounding" if near else "wrong",
-        f"it is not the {name}",
-        best=(right,),
-        measure=name,
-        **scores,
-    )  # type: ignore[arg-type]
+    return _wrong_leaf(place, near, f"it is not the {name}", (right,), name, said, right)
+
+
+def _wrong_leaf(
+    place: int, near: bool, reason: str, best: Ties, measure: str, own: Rational, right: Rational
+) -> Finding:
+    severity: Severity = "rounding" if near else "wrong"
+    found = Finding(place, "wrong-leaf", severity, reason, best=best, measure=measure)
+    return evolve(found, score=own, best_score=right, shortfall=max(own, right) - min(own, right))

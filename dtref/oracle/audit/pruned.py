@@ -28,7 +28,7 @@ MAX_TRIALS = 2000
 
 
 def leaf_limit(tree: Tree, hearings: Mapping[int, Hearing], rules: Rules) -> Iterator[Finding]:
-    """Replay best-first growth: no leaf may be passed over for a split that lowers the total less."""
+    """Replay best-first growth: no leaf may be passed over for a less useful split."""
     assert rules.max_leaves is not None
     if tree.leaf_count > rules.max_leaves:
         reason = f"the tree has {tree.leaf_count} leaves, and the limit is {rules.max_leaves}"
@@ -60,7 +60,9 @@ def leaf_limit(tree: Tree, hearings: Mapping[int, Hearing], rules: Rules) -> Ite
                     found = evolve(
                         found,
                         severity=severity,
-                        reason=f"its split lowers the total impurity more than that of node {place}",
+                        reason=(
+                            f"its split lowers the total impurity more than that of node {place}"
+                        ),
                     )
                 yield found
                 del waiting[leaf]
@@ -128,7 +130,7 @@ def _priced(place: int, severity: Any, reason: str, saving: Impurity, alpha: Rat
         measure="alpha",
         score=saving,
         best_score=alpha,
-        shortfall=abs(saving - alpha),
+        shortfall=max(saving - alpha, alpha - saving),
     )
 
 

@@ -57,7 +57,7 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
             )
             if node.feature and isinstance(judgement, Finding) and judgement.severity == "wrong":
                 yield place, judgement
-            elif node.feature and test in (split.test for split in hearing.decision.best):
+            elif node.feature and any(test == split.test for split in hearing.decision.best):
                 yield place, judgement  # A tie, or rounding: each child starts afresh.
                 waiting += [
                     (child, reference(nodes[child].sample), 0)

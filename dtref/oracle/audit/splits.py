@@ -84,7 +84,10 @@ class Standard:
                 verdict(Hearing.of(place, sample, alone, self.screen)), Finding
             ):
                 return f"there is a better split, but the program {habit}"
-        return f"there is a better split, but not on the values as {rules.feature_precision} holds them"
+        return (
+            f"there is a better split, but not on the values as {rules.feature_precision} holds"
+            " them"
+        )
 
 
 def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Result]:
@@ -126,7 +129,7 @@ def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Resul
         place, verdict = int(level.places[node]), judge_stop
         if inner[node]:
             name = frontier.table.names[level.features[node]]
-            verdict = partial(judge_split, feature=name, branches=branches[frontier.span(node)])  # type: ignore[assignment]
+            verdict = partial(judge_split, feature=name, branches=branches[frontier.span(node)])
         yield place, standard.judge(place, frontier.sample(node), verdict)
 
 
@@ -177,7 +180,8 @@ def _unrouted(level: Level, rules: Rules) -> dict[int, str]:
         node = frontier.nodes[row]
         column = table.features[level.features[node]]
         found[node] = (
-            f"it has no branch for the value {column.labels[column.codes[frontier.rows[row]]]!r} of {column.name!r}"
+            f"it has no branch for the value {column.labels[column.codes[frontier.rows[row]]]!r} of"
+            f" {column.name!r}"
         )
     if table.has_missing.any() and rules.missing != "majority":
         features = level.features.clip(0)

@@ -135,7 +135,8 @@ class Batch:
         codes = self.amounts.frontier.table.codes
         if features[-1] - features[0] == len(features) - 1:
             return codes[features[0] : features[-1] + 1].take(self.rows, axis=1)
-        return codes.take(features[:, None] * codes.shape[1] + self.rows)
+        places: Array = features[:, None] * codes.shape[1] + self.rows
+        return codes.take(places)
 
     def by_counting(self, features: Array, width: int) -> Running:
         """Lanes with a position for each code below `width`."""
@@ -167,7 +168,7 @@ class Batch:
         code_bits = (width - 1).bit_length()
         fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() < 32
         key = np.int32 if fits else np.int64
-        keys = self._codes(features).astype(key, copy=False)
+        keys: Array = self._codes(features).astype(key, copy=False)
         keys <<= load_bits
         keys |= (self.node_of_row << code_bits + load_bits | load).astype(key, copy=False)
         keys.sort(axis=1)

@@ -1,5 +1,7 @@
 """Comparing features: `decide`'s choice among them, with bounds in place of numbers."""
 
+from fractions import Fraction
+
 import numpy as np
 from attrs import frozen
 
@@ -38,9 +40,8 @@ def sift(found: Survivors, amounts: Amounts, window: float) -> Sifted:
         return sifted
     table, (gain, _, penalty) = amounts.frontier.table, sifted.survivors.scores
     # A split gains no more than its node's impurity, so a large gain shows that to be large too.
-    floor = approximate(max(rules.min_gain or 0, rules.min_impurity))
-    if rules.min_decrease:
-        floor += approximate(rules.min_decrease * table.total_weight / table.unit) / amounts.weight
+    least_total = approximate(rules.min_decrease * Fraction(table.total_weight, table.unit))
+    floor = approximate(max(rules.min_gain or 0, rules.min_impurity)) + least_total / amounts.weight
     needed = floor * amounts.unit_gain * (1 + 2.0**-40) + amounts.margin
     sure = sifted.sure & (gain - penalty > needed.take(sifted.survivors.names[0]))
     return Sifted(sifted.survivors, sure, sifted.guarded, sifted.loose)

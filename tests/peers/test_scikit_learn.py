@@ -1,0 +1,177 @@
+"""Audits of the trees that the installed scikit-learn grows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
+
+import dtref
+from tests.peers.damage import assert_judged_rightly
+from tests.peers.data import CLASSES, bundled
+
+pytestmark = pytest.mark.peers
+VERSION = tuple(map(int, sklearn.__version__.split(".")[:2]))
+SETTINGS = [
+    {},
+    {"max_depth": 3},
+    {"min_samples_leaf": 5},
+    {"min_samples_split": 0.1, "min_samples_leaf": 0.02},
+    {"min_weight_fraction_leaf": 0.03},
+    {"max_leaf_nodes": 7},
+]
+
+
+def skip_known_faults(gaps):
+    if gaps and VERSION < (1, 9):
+        pytest.skip("this release has real faults with missing values")
+
+
+@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *SETTINGS,
+        {"ccp_alpha": 0.01},
+        {"min_impurity_decrease": 0.01},
+        {"class_weight": "balanced"},
+        {"class_weight": {0: 0.3, 1: 5}, "max_depth": 4},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(("gaps", "weighted"), [(False, False), (True, False), (False, True)])
+def test_classifiers(name, criterion, settings, gaps, weighted):
+    skip_known_faults(gaps)
+    X, y, weights = bundled(name, gaps, weighted)
+    model = DecisionTreeClassifier(criterion=criterion, random_state=0, **settings)
+    assert_judged_rightly(model.fit(X, y, weights), dtref.Table.of(X, y, weights))
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute_error", "poisson"])
+@pytest.mark.parametrize(
+    "settings", [*SETTINGS, {"ccp_alpha": 0.4}, {"min_impurity_decrease": 0.4}], ids=str
+)
+@pytest.mark.parametrize(("gaps", "weighted"), [(False, False), (True, False), (False, True)])
+def test_regressors(criterion, settings, gaps, weighted):
+    skip_known_faults(gaps or (weighted and criterion == "absolute_error"))
+    X, y, weights = bundled("diabetes", gaps, weighted, rows=200)
+    model = DecisionTreeRegressor(criterion=criterion, random_state=0, **settings)
+    assert_judged_rightly(model.fit(X, y, weights), dtref.Table.of(X, y, weights))
+
+
+def test_every_alpha_of_the_pruning_path():
+    X, y, _ = bundled("breast_cancer")
+    table = dtref.Table.of(X, y)
+    for alpha in (
+        DecisionTreeClassifier(random_state=1).cost_complexity_pruning_path(X, y).ccp_alphas
+    ):
+        assert dtref.audit(
+            DecisionTreeClassifier(random_state=1, ccp_alpha=alpha).fit(X, y), table
+        ).ok
+
+
+def test_poisson_with_zero_counts():
+    X, y, _ = bundled("diabetes")
+    y = y // 100
+    report = assert_judged_rightly(
+        DecisionTreeRegressor(criterion="poisson").fit(X, y), dtref.Table.of(X, y)
+    )
+    assert any("all zero" in finding.reason for finding in report.findings)
+
+
+@pytest.mark.skipif(VERSION < (1, 10), reason="categories came with 1.10")
+@pytest.mark.parametrize("estimator", [DecisionTreeClassifier, DecisionTreeRegressor])
+@pytest.mark.parametrize("leaf", [1, 4])
+@pytest.mark.parametrize("seed", range(6))
+def test_categories(estimator, leaf, seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {"few": random.choice(list("zyx"), 150), "many": random.choice(list("abcdefghijkl"), 150)}
+    )
+    y = ((frame.many < "f") + (frame.few == "y") * 1 + random.integers(0, 2, 150)) // 2
+    frame = frame.mask(random.random(frame.shape) < 0.1 * (seed % 2)).astype("category")
+    frame.insert(1, "number", random.normal(size=150).round(1))
+    model = estimator(categorical_features="from_dtype", min_samples_leaf=leaf, random_state=0)
+    assert_judged_rightly(model.fit(frame, y), dtref.Table.of(frame, y))
+
+
+@pytest.mark.parametrize(
+    ("model", "named"),
+    [
+        (ExtraTreeClassifier(max_features=None), "splitter"),
+        (DecisionTreeClassifier(max_features=2), "max_features"),
+        (DecisionTreeClassifier(monotonic_cst=[1] + [0] * 29), "monotonic_cst"),
+    ],
+)
+def test_a_setting_that_cannot_be_judged_is_named(model, named):
+    X, y, _ = bundled("breast_cancer")
+    report = dtref.audit(model.fit(X, y), dtref.Table.of(X, y))
+    assert report.verdict == "inconclusive"
+    assert named in " ".join(report.unchecked)
+
+
+def test_what_is_not_one_fitted_tree_is_refused():
+    X, y, _ = bundled("iris")
+    table = dtref.Table.of(X, y)
+    for model, cause in [
+        (DecisionTreeClassifier(), "not been fitted"),
+        (RandomForestClassifier(2).fit(X, y), "not a single decision tree"),
+        (DecisionTreeClassifier().fit(X[:, :2], y), "2 features, but the table has 4"),
+    ]:
+        with pytest.raises(dtref.InputError, match=cause):
+            dtref.audit(model, table)
+
+
+@pytest.mark.parametrize(
+    "array", ["impurity", "n_node_samples", "weighted_n_node_samples", "value"]
+)
+def test_a_wrong_stored_figure_is_a_fault(array):
+    X, y, _ = bundled("iris")
+    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+    getattr(model.tree_, array)[2] += 1
+    assert [(f.node, f.kind) for f in dtref.audit(model, dtref.Table.of(X, y)).findings] == [
+        (2, "stored-value")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "settings", "kind", "severity"),
+    [
+        ([0, 1, 2], [1e9 + 9, 1e9 + 9, 1e9 + 2], {}, "suboptimal-split", "wrong"),
+        ([0, 1, 2], [1e9 + 2, 1e9 + 2, 1e9 + 8], {}, "stored-value", "wrong"),
+        ([0, 1], [1e9 + 8, 1e9 + 11], {}, "stored-value", "wrong"),
+        ([[0, 0], [0, 1], [1, 0], [1, 1]], [0.1, 12.7, 12.7, 0.1], {}, "early-stop", "wrong"),
+        ([0, 1], [0, 2.0**-26], {}, "early-stop", "convention"),
+        ([0, 2.0**-24], [0, 1], {}, "early-stop", "convention"),
+        ([2**24, 2**24 + 1], [0, 1], {}, "early-stop", "convention"),
+        ([1, 1 + 2.0**-23], [0, 1], {}, "early-stop", "convention"),
+        pytest.param(
+            [0, 1, 1, 2],
+            [2, 7, 8, 9],
+            {"categorical_features": [0], "min_samples_leaf": 2},
+            "early-stop",
+            "convention",
+            marks=pytest.mark.skipif(VERSION < (1, 10), reason="categories came with 1.10"),
+        ),
+    ],
+)
+def test_known_faults_are_reported_where_they_occur(X, y, settings, kind, severity):
+    X = np.array(X, dtype=float).reshape(len(y), -1)
+    model = DecisionTreeRegressor(**settings).fit(X, y)
+    if (
+        np.array_equal(model.predict(X), y)
+        and model.tree_.impurity[0] == np.var(y)
+        and kind != "suboptimal-split"
+    ):
+        pytest.skip("this release gets it right")
+    found = dtref.audit(model, dtref.Table.of(X, y)).findings
+    assert (kind, severity) in {(finding.kind, finding.severity) for finding in found}
+
+
+def test_a_side_of_exactly_half_the_weight_is_allowed():
+    X, y, weights = np.arange(6.0)[:, None], [0, 0, 0, 1, 1, 1], [0.1] * 6
+    model = DecisionTreeClassifier(min_weight_fraction_leaf=0.5).fit(X, y, weights)
+    report = dtref.audit(model, dtref.Table.of(X, y, weights))
+    assert report.ok == (model.predict(X).tolist() == y)
