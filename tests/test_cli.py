@@ -119,8 +119,9 @@ def test_predict_json_shares_and_why():
 
 def test_predictions_are_safe_in_a_spreadsheet():
     table = write("t.csv", "x,=y\n1,=1+1\n2,@a\n3,-2\n4,+b\n5,-c\n6,\x1b[2J\n")
-    run("fit", table, "-o", "tree.json")
-    cells = [cell for (cell,) in csv.reader(run("predict", "tree.json", table).out.splitlines())]
+    run("fit", table, "--encoding", "utf-8", "-o", "tree.json")
+    written = run("predict", "tree.json", table, "--encoding", "utf-8").out
+    cells = [cell for (cell,) in csv.reader(written.splitlines())]
     assert cells == ["'=y", "'=1+1", "'@a", "-2", "'+b", "'-c", r"\x1b[2J"]
 
 
@@ -137,6 +138,13 @@ def test_audit_json_gives_the_finding():
     assert (found["verdict"], first["kind"]) == ("faulty", "suboptimal-split")
     assert (first["chosen"]["feature"], first["best"][0]["feature"]) == ("Wind", "Outlook")
     assert first["shortfall"]["float"] == pytest.approx(0.2467498197744391 - 0.0481270304082694)
+
+
+def test_audit_takes_the_trees_target_and_names_columns_that_it_never_saw():
+    run("fit", "playtennis", "--target", "Wind", "-o", "tree.json")
+    assert run("audit", "tree.json", "playtennis").code == 0
+    run("fit", "playtennis", "--ignore", "Outlook", "-o", "tree.json")
+    assert "grown without the columns Outlook" in run("audit", "tree.json", "playtennis").out
 
 
 def test_audit_options_change_the_rules_that_the_tree_states():

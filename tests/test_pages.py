@@ -94,6 +94,17 @@ def test_the_bar_shows_the_class_shares():
     assert no / yes == pytest.approx(5 / 9, abs=0.01)
 
 
+def test_a_node_with_thousands_of_branches_shows_the_first_few():
+    tree = dtref.fit(Table.of([[row] for row in range(3000)], [0, 1] * 1500), "id3")
+    assert dtref.to_text(tree, most=2).splitlines() == [
+        "[0] root  (0: 1500, 1: 1500)  … 2,998 more nodes below",
+        "├─ [1] x0 = 0 → 0  (0: 1)",
+        "└─ [2] x0 = 1 → 1  (1: 1)",
+    ]
+    assert "2,400 more nodes below" in dtref.to_svg(tree)
+    assert ">node 2999<" in dtref.to_svg(tree, reach=[2999])
+
+
 def test_png_is_written():
     assert dtref.to_png(dtref.fit(datasets.load("loan"))).startswith(b"\x89PNG")
 

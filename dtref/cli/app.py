@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from dtref.cli import audit, explain, fit, measure, predict
+from dtref.cli import audit, check, explain, fit, measure, predict
 from dtref.cli.options import with_option_groups
 from dtref.cli.output import Exit, emit, remark
 from dtref.errors import InputError, Undecided
@@ -28,6 +28,9 @@ for command in (
     explain.explain,
     predict.predict,
     audit.audit,
+    check.check,
+    check.harness,
+    check.vectors,
     audit.rpart_export,
 ):
     app.command()(with_option_groups(command))

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from attrs import evolve
 from typer import Argument, Option
 
 import dtref
@@ -17,7 +18,8 @@ from dtref.cli.options import (
 )
 from dtref.cli.output import VERDICT_EXITS, check_outputs, emit, progress_bar
 from dtref.errors import InputError
-from dtref.formats.files import read_tree_text
+from dtref.formats.document import FORMAT, from_document
+from dtref.formats.files import parse_tree_text, read_tree_text
 from dtref.present.report import report_json, report_page
 from dtref.trees import PRESETS, Rules, Table
 
@@ -47,8 +49,15 @@ def audit(
     """
     check_outputs([result.output], [model, source])
     read_once(model, source)
-    tree = read_tree_text(model) if model == "-" else Path(model)
+    text = read_tree_text(model)
+    tree: object = (
+        Path(model) if model != "-" and Path(model).is_file() else text
+    )  # A pipe is spent.
     table = columns.read(source)
+    if FORMAT in text[:100]:  # A tree document may name its target.
+        tree = own = from_document(parse_tree_text(text))
+        if columns.target is None and own.target in table.names and source != "-":
+            table = evolve(columns, target=own.target).read(source)
     with progress_bar("Auditing") as progress:
         report = dtref.audit(
             tree, table, _rules(choice, tree, table), strict=strict, progress=progress

@@ -23,7 +23,7 @@ def measure(
     exact: ExactForms = False,
     as_json: AsJson = False,
 ) -> None:
-    """The target's entropy and Gini, and every measure for each feature.
+    """Entropy, Gini, and every measure for each feature.
 
     A numeric feature is measured at the threshold with the highest gain.
 

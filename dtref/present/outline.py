@@ -14,41 +14,42 @@ from dtref.trees.tree import Test
 DEEPEST_INDENT = 16
 
 
-def opened(
+def showing(
     tree: Tree,
     node: int = 0,
     levels: int | None = None,
     most: int | None = None,
     reach: Iterable[int] = (),
 ) -> set[int]:
-    """The nodes whose children are shown.
+    """The nodes to show: the top `levels` under `node`, up to `most`, and the way to `reach`.
 
-    They are the top `levels` under `node`, while no more than `most` nodes show, and the ancestors
-    of the nodes in `reach`.
+    Siblings show together, unless those under `node` are too many on their own.
     """
     if not 0 <= node < len(tree.nodes):
         raise InputError(f"there is no node {node}: the tree has nodes 0 to {len(tree.nodes) - 1}")
-    found, shown, waiting = set[int](), 1, deque([(node, 0)])
+    shown, waiting = {node}, deque([(node, 0)])
     while waiting:
         place, depth = waiting.popleft()
-        children = tree.nodes[place].children
-        shown += len(children)
-        if depth == levels or (most is not None and shown > most and found):
+        children = tree.nodes[place].children[:most]
+        if depth == levels or (most and len(shown) + len(children) > most and place != node):
             break
-        if children:
-            found.add(place)
+        shown.update(children)
         waiting += [(child, depth + 1) for child in children]
     for wanted in reach:
         place = 0
         for _, branch in tree.path(wanted):
-            found.add(place)
-            place = tree.nodes[place].children[branch]
-    return found
+            children = tree.nodes[place].children
+            place = children[branch]
+            shown.update(children[:most], [place])
+    return shown
 
 
-def hidden(tree: Tree, place: int) -> str:
-    """What stands for a subtree that is not shown."""
-    return f"… {counted(sum(1 for _ in tree.walk(place)) - 1, 'node')} below"
+def hidden(tree: Tree, place: int, shown: set[int]) -> str:
+    """What stands for those of a node's subtrees that are not shown, if there are any."""
+    children = tree.nodes[place].children
+    count = sum(1 for child in children if child not in shown for _ in tree.walk(child))
+    more = "node" if shown.isdisjoint(children) else "more node"
+    return f"… {counted(count, more)} below" if count else ""
 
 
 def contents(tree: Tree, node: Node, digits: int = 4) -> str:
@@ -76,7 +77,7 @@ def to_text(
     ├─ [1] x ≤ 5 → a
     └─ [2] x > 5 → b
     """
-    shown = opened(tree, node, levels, most)
+    shown = showing(tree, node, levels, most)
     lines, parts = [], deque([(node, condition(*tree.path(node)[-1]) if node else "root")])
     while parts:
         waiting = [(*parts.popleft(), "", "")]
@@ -86,14 +87,15 @@ def to_text(
             held = contents(tree, here, digits)
             result = "" if here.test else f" → {outcome(tree, here.prediction, digits)}"
             line = f"{stem}[{place}] {name}{result}" + f"  ({held})" * bool(held)
-            if here.test and place not in shown:
-                line += f"  {hidden(tree, place)}"
-            elif here.test and len(indent) >= 3 * DEEPEST_INDENT:
+            children = [(b, child) for b, child in enumerate(here.children) if child in shown]
+            if rest := hidden(tree, place, shown):
+                line += f"  {rest}"
+            if children and len(indent) >= 3 * DEEPEST_INDENT:
                 line += "  … continued below"
                 parts.append((place, f"{name}, continued"))
             elif here.test:
-                for branch, child in reversed(list(enumerate(here.children))):
-                    fork, rail = ("└─ ", "   ") if child == here.children[-1] else ("├─ ", "│  ")
+                for branch, child in reversed(children):
+                    fork, rail = ("└─ ", "   ") if child == children[-1][1] else ("├─ ", "│  ")
                     name = condition(here.test, branch, None)
                     waiting.append((child, name, indent + fork, indent + rail))
             lines.append(visible(line))

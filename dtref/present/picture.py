@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 
 from dtref.errors import InputError
 from dtref.present.markup import FAINT, INK, RULE, element, escaped, image
-from dtref.present.outline import contents, hidden, opened
+from dtref.present.outline import contents, hidden, showing
 from dtref.present.page import visible
 from dtref.present.words import answer, condition, counted, label, outcome, size
 from dtref.trees import Tree
@@ -87,17 +87,17 @@ def _boxes(
             lines[1] = counted(sum(here.counts), "row")
         if here.test and tree.task == "regression" and here.prediction is not None:
             lines[1] += f", {outcome(tree, here.prediction, digits)}"
-        if here.test and place not in shown:
-            lines.append(hidden(tree, place))
+        lines.append(hidden(tree, place, shown))
         lines.append(f"node {place}" + (f": {mark.word}" if mark else ""))
         counts = here.counts if here.counts and any(here.counts) else ()
         shares = tuple(Fraction(count, sum(counts)) for count in counts)
-        children = here.children if place in shown else ()
+        branches = {b: child for b, child in enumerate(here.children) if child in shown}
+        children = tuple(branches.values())
         about = "; ".join(filter(None, [tip, title, contents(tree, here, digits)]))
         boxes[place] = Box(
             reply, tuple(filter(None, lines)), shares, not here.test, mark, children, about
         )
-        for branch, child in enumerate(children):
+        for branch, child in branches.items():
             assert here.test is not None
             reply = answer(here.test, branch).removeprefix("= ")
             waiting.append((child, reply, condition(here.test, branch, None)))
@@ -223,7 +223,7 @@ def to_svg(
     >>> to_svg(fit(Table.of([[1], [2]], ["a", "b"])))[:4]
     '<svg'
     """
-    boxes = _boxes(tree, node, opened(tree, node, levels, most, reach), marks or {}, digits)
+    boxes = _boxes(tree, node, showing(tree, node, levels, most, reach), marks or {}, digits)
     upright = _extent(boxes, _corners(boxes, True))[0] <= WIDEST_UPRIGHT
     corners = _corners(boxes, upright)
     width, height = _extent(boxes, corners)
@@ -277,7 +277,7 @@ def to_dot(
         signs = {ord("\\"): "\\\\", ord('"'): '\\"', ord("&"): "&amp;"}
         return '"' + "\\n".join(visible(line).translate(signs) for line in lines) + '"'
 
-    boxes = _boxes(tree, node, opened(tree, node, levels, most), {}, digits, terse=False)
+    boxes = _boxes(tree, node, showing(tree, node, levels, most), {}, digits, terse=False)
     font = f'fontname="Helvetica", fontcolor="{INK}", color="{RULE}"'
     lines = [f"node [shape=box, {font}];", f"edge [{font}];"]
     for place, box in boxes.items():

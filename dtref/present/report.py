@@ -9,7 +9,7 @@ from dtref.formats.document import split_json
 from dtref.formats.settings import rules_json
 from dtref.formats.values import Json, label_json, number_json
 from dtref.oracle.audit.report import Finding, Report
-from dtref.present.formulas import EQUALS, closed, numeral
+from dtref.present.formulas import EQUALS, closed, number
 from dtref.present.html import as_fragment
 from dtref.present.page import Block, Heading, Line, Lines, Page, Paragraph, Pictures
 from dtref.present.picture import MOST_NODES, Mark, to_svg
@@ -64,6 +64,8 @@ def report_page(report: Report, style: Style, table: Table | None = None) -> Pag
         Heading(_VERDICTS[report.verdict].format(rules_name(report.rules))),
         Paragraph(f"{counted(len(report.statuses), 'node')}: {tally}."),
     ]
+    if table is not None and report.verdict == "faulty":
+        blocks += map(Paragraph, _column_notes(report, table))
     findings = report.findings[: None if style.full else MOST_FINDINGS]
     blocks.append(Pictures(lambda: [_marked_tree(report, findings, style)]))
     for finding in findings:
@@ -87,6 +89,16 @@ def report_page(report: Report, style: Style, table: Table | None = None) -> Pag
     if report.unchecked:
         blocks += [Heading("Not checked", 3), Lines(report.unchecked)]
     return Page("Audit", blocks)
+
+
+def _column_notes(report: Report, table: Table) -> list[str]:
+    known = {feature.name for feature in report.tree.features}
+    if known and (others := [name for name in table.names if name not in known]):
+        return [
+            f"Note: the tree was grown without the columns {listed(others)}, but is judged against"
+            " them too. If they are no features, say so with --ignore or --weight."
+        ]
+    return []
 
 
 def report_text(report: Report) -> str:
@@ -114,14 +126,14 @@ def finding_blocks(report: Report, finding: Finding, style: Style) -> list[Block
     def scored(value: Exact | None) -> str:
         return "" if value is None else f"  ({finding.measure} {figure(value, digits)})"
 
-    lines: list[Line] = [finding.reason, f"Path: {route(finding.path)}"]
+    lines: list[Line] = [f"Why: {finding.reason}", f"Path: {route(finding.path)}"]
     if finding.chosen is not None:
         lines.append(f"Chosen: {_choice(report, finding.chosen, style)}{scored(finding.score)}")
     if finding.best:
         best = (_choice(report, choice, style) for choice in finding.best)
         lines.append(f"Best: {listed(best, 6, ' or ')}{scored(finding.best_score)}")
     if finding.shortfall is not None:
-        form, rounded = closed(finding.shortfall), numeral(figure(finding.shortfall, style.digits))
+        form, rounded = closed(finding.shortfall), number(finding.shortfall, style)
         shown = form.text != rounded.text and (style.exact or len(form.text) <= 120)
         lines.append(["Shortfall: ", [form, EQUALS] if shown else [], rounded])
     title = f"Node {finding.node}: {STATUS_WORDS[finding.severity]} ({finding.kind})"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import islice
 
 from attrs import field, frozen
 
+from dtref.errors import InputError
 from dtref.formats.document import split_json, to_document
 from dtref.formats.nested import to_nested
 from dtref.formats.values import Json, label_json, number_json
@@ -13,7 +13,7 @@ from dtref.present.defaults import default_rules, rules_line
 from dtref.present.html import as_fragment, as_html
 from dtref.present.latex import as_latex
 from dtref.present.markdown import as_markdown
-from dtref.present.outline import opened, to_if_then, to_text
+from dtref.present.outline import showing, to_if_then, to_text
 from dtref.present.page import Block, Heading, Page, Paragraph, Pictures, Verbatim
 from dtref.present.picture import MOST_NODES, to_svg
 from dtref.present.pruning import pruning_blocks, step_json
@@ -148,6 +148,8 @@ def explain(
     >>> "Gain(x) = 0.9183 − 0.6667 = 0.2516" in solution.text()
     True
     """
+    if digits < 0 or (levels is not None and levels < 1):
+        raise InputError("digits must be at least 0, and levels at least 1")
     chosen, reason = default_rules(table) if rules is None else (as_rules(rules), None)
     grown, tree, steps = fit_with_steps(table, chosen, validation, progress=progress)
     chosen = grown.rules or chosen
@@ -164,14 +166,9 @@ def _places(tree: Tree, nodes: list[int], levels: int | None, full: bool) -> set
     if levels is None and nodes:
         levels = 1
     elif levels is None and not full and len(tree.nodes) > SMALL_TREE:
-        levels, most = TOP_LEVELS, SMALL_TREE
-    places = set(nodes or [0])
-    for start in nodes or [0]:
-        parents = sorted(opened(tree, start, None if levels is None else levels - 1, most))
-        places |= {
-            *islice((child for p in parents for child in tree.nodes[p].children), most and 12)
-        }
-    return places
+        levels, most = TOP_LEVELS, SMALL_TREE // 2
+    below = None if levels is None else levels - 1
+    return {place for start in nodes or [0] for place in showing(tree, start, below, most)}
 
 
 def _working_json(working: Working) -> Json:
