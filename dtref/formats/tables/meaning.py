@@ -1,6 +1,7 @@
 """What the cells of a column mean: numbers, categories or missing values."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence, Set
 from functools import cached_property
@@ -142,7 +143,7 @@ def _check_categories(column: Texts, absent: Set[str], words: Set[str], mark: Ma
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _are_amounts(words: Set[str]) -> bool:

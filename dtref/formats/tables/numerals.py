@@ -16,7 +16,7 @@ from dtref.formats.tables.sheet import Texts
 Mark: TypeAlias = Literal[".", ","]
 """The decimal mark. The other one may separate thousands."""
 
-_SPACERS = " \xa0\u202f\u2009'’"
+_SPACERS = " '’"
 _SAFE_DIGITS = 15
 """Any decimal this short is the shortest one of its float."""
 

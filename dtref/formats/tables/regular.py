@@ -1,14 +1,15 @@
 """Splitting a large CSV file with arrays. It gives what `csv` would, or says that it is unsure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from attrs import frozen
 
 from dtref.columns import Array
 from dtref.formats.tables.sheet import MAX_CELL, Texts, check_size
 
-_BYTES_AT_ONCE = 1 << 19
+_BYTES_AT_ONCE = 1 << 18
 _WORD = 8
 _MOST_WORDS = 4
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
@@ -25,87 +26,115 @@ def split_regular(
         start = data.index(b"\n", start) + 1
     while stop > start and data[stop - 2] == ord("\n"):
         stop -= 1
-    if start == stop or len(data) < _WORD or not "\t" <= delimiter <= "~":
+    if start == stop or delimiter == " " or not delimiter.isascii():
         return None
-    if delimiter == " " or (ends := _cell_ends(data, start, stop, delimiter, len(names))) is None:
-        return None
-    rows = np.arange(ends.shape[1], dtype=np.int32) + header_row + 1
-    before, sheet = np.append(start - 1, ends[-1, :-1]), []
-    for name, line in zip(names, ends, strict=True):
-        after = line.astype(np.intp)
-        texts, codes = _distinct_cells(data, before + 1, after)
-        if max(map(len, texts)) > MAX_CELL or (unquoted := _unquoted(texts)) is None:
+    blocks: list[_Block] = []
+    height = 0
+    while start < stop:
+        end = data.index(b"\n", min(start + _BYTES_AT_ONCE, stop - 1)) + 1
+        if (block := _block(data[start:end], delimiter, len(names))) is None:
+            return None
+        blocks.append(block)
+        start, height = end, height + block.words.shape[1]
+        check_size(height, len(names))
+    rows, sheet = np.arange(height, dtype=np.int32) + header_row + 1, []
+    for place, name in enumerate(names):
+        texts, codes = _distinct_cells(blocks, place)
+        if (unquoted := _unquoted(texts)) is None:
             return None
         sheet.append(Texts(name, unquoted, codes, rows))
-        before = after
     return sheet
 
 
-def _cell_ends(data: bytes, start: int, stop: int, delimiter: str, width: int) -> Array | None:
-    """Where each cell ends, with a line for each column."""
-    every, blocks, size = np.frombuffer(data, np.uint8), [], 0
-    while start < stop:
-        end = data.index(b"\n", min(start + _BYTES_AT_ONCE, stop - 1)) + 1
-        piece = every[start:end]
-        breaks = piece == ord("\n")
-        ends = np.flatnonzero(breaks | (piece == ord(delimiter)))
-        height = int(np.count_nonzero(breaks))
-        if len(ends) != height * width or not breaks[ends[width - 1 :: width]].all():
-            return None
-        check_size(size := size + height, width)
-        blocks.append((ends + start).reshape(height, width).T.astype(np.uint32, order="C"))
-        start = end
-    return np.concatenate(blocks, axis=1)
+@frozen(eq=False)
+class _Block:
+    """Some rows. Eight bytes of a cell are one integer, padded with zeros, which text never has."""
+
+    words: Array
+    """The first eight bytes of each cell, with a line for each column."""
+    rest: Mapping[int, Array | list[bytes]]
+    """For a column with longer cells: more lines of words or, if too long for that, each cell."""
+
+    def lines(self, place: int) -> Array:
+        first = self.words[place : place + 1]
+        return np.vstack([first, self.rest[place]]) if place in self.rest else first
+
+    def cells(self, place: int) -> list[bytes]:
+        rest = self.rest.get(place)
+        return rest if isinstance(rest, list) else _spelt(self.lines(place)).split(b"\n")
 
 
-def _distinct_cells(data: bytes, starts: Array, ends: Array) -> tuple[list[str], Array]:
-    """The different cells of a column, and each row's place among them."""
+def _block(piece: bytes, delimiter: str, width: int) -> _Block | None:
+    every = np.frombuffer(piece, np.uint8)
+    breaks = every == ord("\n")
+    ends = np.flatnonzero(breaks | (every == ord(delimiter)))
+    height = int(np.count_nonzero(breaks))
+    if len(ends) != height * width or not breaks[ends[width - 1 :: width]].all():
+        return None
+    starts = np.append(0, ends[:-1] + 1)
     lengths = ends - starts
-    longest = int(lengths.max())
-    if longest > _WORD * _MOST_WORDS:
+    padded = piece + bytes(_WORD * (_MOST_WORDS + 1))
+    word_at = np.ndarray(len(padded) - _WORD, "<u8", padded, strides=(1,))
+
+    def words(starts: Array, lengths: Array) -> Array:
+        found: Array = word_at[starts]
+        found &= _MASKS.take(lengths, mode="clip")
+        return found
+
+    rest: dict[int, Array | list[bytes]] = {}
+    for place in np.unique(np.flatnonzero(lengths > _WORD) % width).tolist():
+        firsts, sizes = starts[place::width], lengths[place::width]
+        if (longest := sizes.max()) > MAX_CELL:
+            return None
+        if longest > _WORD * _MOST_WORDS:
+            spans = map(slice, firsts.tolist(), (firsts + sizes).tolist())
+            rest[place] = list(map(piece.__getitem__, spans))
+        else:
+            offsets = np.arange(_WORD, longest, _WORD)[:, None]
+            rest[place] = words(firsts + offsets, sizes - offsets)
+    return _Block(words(starts, lengths).reshape(height, width).T.copy(), rest)
+
+
+def _distinct_cells(blocks: Sequence[_Block], place: int) -> tuple[list[str], Array]:
+    """The different cells of a column, and each row's place among them."""
+    if any(isinstance(block.rest.get(place), list) for block in blocks):
         seen: dict[bytes, int] = {}
-        cells = map(data.__getitem__, map(slice, starts.tolist(), ends.tolist()))
-        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
-        return b"\n".join(seen).decode().split("\n"), codes
-    # Eight bytes at a time are one integer. Text has no zero byte, so zeros can pad them.
-    words = [
-        _words_at(data, starts + offset) & _MASKS.take(lengths - offset, mode="clip")
-        for offset in range(0, longest or 1, _WORD)
-    ]
-    codes = _numbered(words[0])
-    for word in words[1:]:
-        codes = _numbered(
-            codes.astype(np.uint64) << np.uint64(32) | _numbered(word).view(np.uint32)
-        )
-    examples = np.empty(codes.max() + 1, np.intp)
-    examples[codes] = np.arange(len(codes))
-    padded = [word.take(examples) for word in words] + [np.full(len(examples), 10, np.uint64)]
-    lines = np.stack(padded, axis=1).astype("<u8").tobytes().translate(None, b"\0")
-    return lines.decode().split("\n")[:-1], codes
+        places = [seen.setdefault(cell, len(seen)) for b in blocks for cell in b.cells(place)]
+        return b"\n".join(seen).decode().split("\n"), np.array(places, np.int32)
+    parts = [block.lines(place) for block in blocks]
+    lines = np.zeros((max(map(len, parts)), sum(part.shape[1] for part in parts)), np.uint64)
+    start = 0
+    for part in parts:
+        lines[: len(part), start : start + part.shape[1]] = part
+        start += part.shape[1]
+    distinct, codes = _numbered(lines[0])
+    spelling = distinct[None]
+    for line in lines[1:]:
+        words, more = _numbered(line)
+        pairs, codes = _numbered((codes.astype(np.int64) << 32 | more).view(np.uint64))
+        spelling = np.vstack([spelling[:, pairs >> 32], words[pairs & 0xFFFFFFFF]])
+    return _spelt(spelling).decode().split("\n"), codes
 
 
-def _words_at(data: bytes, places: Array) -> Array:
-    """The eight bytes from each of these ascending places, with zeros past the end."""
-    last = len(data) - _WORD
-    words: Array = np.ndarray(last + 1, "<u8", data, strides=(1,))[np.minimum(places, last)]
-    late = places.searchsorted(last)
-    words[late:] >>= (8 * (places[late:] - last)).astype(np.uint64)
-    return words
+def _spelt(lines: Array) -> bytes:
+    """The cells whose words these are, with line feeds between them."""
+    ended = np.vstack([lines, np.full(lines.shape[1], ord("\n"), np.uint64)])
+    return ended.T.astype("<u8").tobytes().translate(None, b"\0")[:-1]
 
 
-def _numbered(keys: Array) -> Array:
-    """The place of each key among the distinct ones: by hashing, and by search where that fails."""
+def _numbered(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys and each one's place among them: by hashing, or else by search."""
     ascending = np.sort(keys)
     distinct = ascending[np.append(True, ascending[1:] != ascending[:-1])]
     if 4 * len(distinct) > len(keys):
-        return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+        return distinct, np.unique(keys, return_inverse=True)[1].astype(np.int32)
     bits = len(distinct).bit_length() + 4
     table = np.zeros(1 << bits, np.int32)
     table[(distinct * _SCATTER >> np.uint64(64 - bits)).view(np.int64)] = np.arange(len(distinct))
     places: Array = table.take((keys * _SCATTER >> np.uint64(64 - bits)).view(np.int64))
     wrong = np.flatnonzero(distinct.take(places) != keys)
     places[wrong] = distinct.searchsorted(keys.take(wrong))
-    return places
+    return distinct, places
 
 
 def _unquoted(texts: list[str]) -> list[str] | None:

@@ -24,7 +24,8 @@ Row: TypeAlias = tuple[int, Sequence[str]]
 
 _OPENING_ROWS = 60
 _CELLS_AT_ONCE = 1 << 16
-_INVISIBLE = re.compile("[\ufeff\u200b]")
+_PLAIN_SPACES = {0xA0: " ", 0x202F: " ", 0x2009: " ", 0x200B: "", 0xFEFF: ""}
+_FULL_WIDTH_NUMBER = re.compile(r"\s*[－＋]?[０-９][０-９．.]*\s*")
 
 
 @frozen(eq=False)
@@ -74,8 +75,12 @@ def tidy(texts: Iterable[str]) -> list[str]:
     """
     texts = list(texts)
     if not "".join(texts).isascii():
-        texts = [unicodedata.normalize("NFC", _INVISIBLE.sub("", text)) for text in texts]
+        texts = [_composed(text.translate(_PLAIN_SPACES)) for text in texts]
     return list(map(str.strip, texts))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFKC" if _FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text)
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -74,10 +74,9 @@ def open_source(
     if data.startswith(b"PAR1") and b"\0" in data:
         series = read_parquet(data)
         return Source(tuple(series), lambda name, _, __: encode(series[name], name))
-    text = _decode(data, encoding)
-    del data  # A large file is never held more than twice.
-    data = text.encode(errors="replace")
-    del text
+    if encoding or not data.isascii() or b"\0" in data:
+        data = _as_utf8(data, encoding)
+    data = _with_line_feeds(data)
     if arff.OPENING.match(data):
         attributes, weights = arff.read_arff(data)
         return Source(
@@ -115,8 +114,7 @@ def _bounded(read: Callable[[int], bytes]) -> bytes | None:
     return b"".join(pieces)
 
 
-def _decode(data: bytes, encoding: str | None) -> str:
-    """The text, with each line ended by one line feed."""
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         import chardet
 
@@ -130,9 +128,15 @@ def _decode(data: bytes, encoding: str | None) -> str:
         raise InputError(f"it is not {encoding} text ({error}); pass --encoding") from None
     if "\0" in text:
         raise InputError(
-            "it is not text, a workbook or Parquet; unpack it if it is packed, or pass --encoding"
+            "it holds zero bytes or other binary data, and is neither a workbook nor Parquet;"
+            " unpack it if it is packed, or pass --encoding"
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
-    return text if text.endswith("\n") else text + "\n"
+    return text.lstrip("\ufeff").encode(errors="replace")
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    """The text with each line, even the last, ended by one line feed."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.removesuffix(b"\x1a")
+    return data if data.endswith(b"\n") else data + b"\n"
