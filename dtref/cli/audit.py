@@ -7,7 +7,6 @@ import typer
 from attrs import evolve
 from typer import Argument, Option
 
-import dtref
 from dtref.cli.options import (
     PageOptions,
     RuleOptions,
@@ -20,6 +19,9 @@ from dtref.cli.output import VERDICT_EXITS, check_outputs, emit, progress_bar
 from dtref.errors import InputError
 from dtref.formats.document import FORMAT, from_document
 from dtref.formats.files import parse_tree_text, read_tree_text
+from dtref.formats.models import read_model
+from dtref.formats.models.rpart import EXPORT_FUNCTION
+from dtref.oracle import audit as oracle
 from dtref.present.report import report_json, report_page
 from dtref.trees import PRESETS, Rules, Table
 
@@ -59,7 +61,7 @@ def audit(
         if columns.target is None and own.target in table.names and source != "-":
             table = evolve(columns, target=own.target).read(source)
     with progress_bar("Auditing") as progress:
-        report = dtref.audit(
+        report = oracle.audit(
             tree, table, _rules(choice, tree, table), strict=strict, progress=progress
         )
     result.write(lambda: report_page(report, shown.style(), table), lambda: report_json(report))
@@ -68,8 +70,6 @@ def audit(
 
 def _rules(choice: RuleOptions, tree: object, table: Table) -> Rules | None:
     """The rules that the options give; `None` leaves them to the tree."""
-    from dtref.formats.models import read_model
-
     if choice.rules:
         return choice.over(Rules())
     if not choice.changes():
@@ -84,6 +84,4 @@ def rpart_export() -> None:
 
     Example: dtref rpart-export > dtref.R
     """
-    from dtref.formats.models.rpart import EXPORT_FUNCTION
-
     emit(EXPORT_FUNCTION.strip("\n") + "\n")

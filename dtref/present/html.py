@@ -38,16 +38,15 @@ _STYLE = f"""
 .dtref .marked {{ background: #e7f1fb; font-weight: 600 }}
 .dtref figure {{ display: flex; flex-wrap: wrap; gap: .5em; margin: 1em 0 }}
 .dtref figure .scroll {{ max-height: 85vh; border: 1px solid #e4e8ec; border-radius: 6px }}
-.dtref svg {{ display: block; max-width: none }}
+.dtref svg {{ display: block; max-width: 100%; height: auto }}
 @media (max-width: 40rem) {{
   .dtref {{ font-size: 15px; padding: .5rem .7rem }}
   .dtref table {{ font-size: .87em }}
   .dtref th, .dtref td {{ padding: .2em .35em }}
-  .dtref figure > :only-child svg {{ zoom: .8 }}
 }}
 @media print {{
   .dtref figure .scroll {{ max-height: none }}
-  .dtref svg {{ max-width: 100%; height: auto }}
+  .dtref svg {{ min-width: 0 !important }}
 }}
 """
 _HEAD = """<!DOCTYPE html>

@@ -37,6 +37,7 @@ def image(title: str, width: float, height: float, parts: list[str]) -> str:
         width=round(width),
         height=round(height),
         viewBox=f"0 0 {round(width)} {round(height)}",
+        style=f"min-width: {round(width * 0.66)}px",  # A page may shrink it this far.
         role="img",
         font_family=FONTS,
         font_size=13,

@@ -65,8 +65,8 @@ def _short(text: str) -> str:
 def _width(text: str) -> float:
     """A generous guess, since the reader's fonts are not known."""
     text = _short(text)
-    broad = sum(1 + (letter in "MWmw@%") for letter in text if letter.isupper() or letter in "mw@%")
-    return 7.1 * cell_len(text) + 2.5 * broad
+    broad = 2.5 * sum(map(str.isupper, text)) + 3.5 * sum(letter in "MWmw@%" for letter in text)
+    return 7.1 * cell_len(text) + 1.2 * sum(map(str.isdigit, text)) + broad
 
 
 def _boxes(
@@ -228,6 +228,7 @@ def to_svg(
     corners = _corners(boxes, upright)
     width, height = _extent(boxes, corners)
     legend, top = _legend(tree, width) if boxes[node].shares else ([], 0)
+    top += 4 if upright else _MARGIN  # An upright root has no answer above it.
     edges = [
         _edge(box, corners[place], boxes[child], corners[child], upright)
         for place, box in boxes.items()
@@ -236,10 +237,10 @@ def to_svg(
     nodes = [_drawn(box, *corners[place]) for place, box in boxes.items()]
     parts = [
         element("g", *legend, transform=f"translate({_MARGIN} {_MARGIN})"),
-        element("g", "\n".join(edges + nodes), transform=f"translate({_MARGIN} {top + 4})"),
+        element("g", "\n".join(edges + nodes), transform=f"translate({_MARGIN} {top})"),
     ]
     title = f"Decision tree: {size(tree)}"
-    return image(title, width + 2 * _MARGIN, height + top + 4 + _MARGIN, parts)
+    return image(title, width + 2 * _MARGIN, height + top + _MARGIN, parts)
 
 
 def to_png(

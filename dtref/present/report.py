@@ -96,7 +96,7 @@ def _column_notes(report: Report, table: Table) -> list[str]:
     if known and (others := [name for name in table.names if name not in known]):
         return [
             f"Note: the tree was grown without the columns {listed(others)}, but is judged against"
-            " them too. If they are no features, say so with --ignore or --weight."
+            " them too. If they are not features, say so with --ignore or --weight."
         ]
     return []
 
