@@ -4,7 +4,7 @@
 prints the working.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from attrs import frozen
@@ -14,12 +14,12 @@ from dtref.exact import Exact, log
 from dtref.measures.formulas import EXACT
 from dtref.trees.criteria import CRITERIA, Impurity, difference, first_best, prediction
 from dtref.trees.cuts import allowed_cuts, cut_between
-from dtref.trees.groupings import allowed_groups
+from dtref.trees.groupings import allowed_groups, every_subset
 from dtref.trees.limits import GUARD_SLACK, Stop, counts_in_average, early_stops
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, Tally
 from dtref.trees.splits import Split, evaluate
-from dtref.trees.tree import Cut, Test
+from dtref.trees.tree import Cut, Groups, Test
 
 
 @frozen
@@ -42,7 +42,8 @@ class Decision:
     stop: Stop | None
     """Why the node may be a leaf; `None` if it must be split."""
     best: tuple[Split, ...] = ()
-    """Every split that is right here. The first is the one that `fit` takes."""
+    """Every split that is right here. The first is the one that `fit` takes. Where no subset of a
+    feature's categories gains anything, one may stand for them all; `right_tests` lists those."""
     contests: tuple[Contest, ...] = ()
     """One for each feature that has an allowed split."""
     average: Impurity | None = None
@@ -86,6 +87,17 @@ def decide(
     best = tuple(split for split in tied if gains_enough(split, sample, rules))
     stop: Stop | None = None if best and best == tied else "no_gain"
     return Decision(*node, stop, best, contests, average)
+
+
+def right_tests(decision: Decision, sample: Sample, rules: Rules) -> Iterator[Test]:
+    """The tests of `decision.best`, and then the other subsets that tie with them at no gain."""
+    yield from (split.test for split in decision.best)
+    if rules.categories not in ("subset", "by-mean"):
+        return
+    idle = [s.test for s in decision.best if isinstance(s.test, Groups) and s.gain == 0]
+    for column in map(sample.table.column, dict.fromkeys(test.feature for test in idle)):
+        if column.kind == "categorical":
+            yield from (test for test in every_subset(sample, column, rules) if test not in idle)
 
 
 def contest(

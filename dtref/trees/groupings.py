@@ -43,6 +43,15 @@ def allowed_groups(sample: Sample, column: Column, rules: Rules) -> list[Groups]
     return [as_test(column, g) for g in groupings if large_enough(g, parts, rules)]
 
 
+def every_subset(sample: Sample, column: Column, rules: Rules) -> Iterator[Groups]:
+    """Each allowed way to put the categories in two groups, with no shortcut."""
+    parts = parts_by_value(sample, column, rules)
+    for side in _unions([[code] for code in parts], column):
+        (grouping,) = _in_order([side], list(parts))
+        if large_enough(grouping, parts, rules):
+            yield as_test(column, grouping)
+
+
 def is_multiway(column: Column, rules: Rules) -> bool:
     return (rules.numbers if column.kind == "numeric" else rules.categories) == "multiway"
 

@@ -63,9 +63,9 @@ class Rules:
     threshold: Literal["midpoint", "lower", "training-value"] = "midpoint"
     """Halfway between two neighbours; at the lower one; or at the largest value in the whole table
     that is not above the midpoint."""
-    missing: Literal["fractional", "best-side", "majority"] = "best-side"
+    missing: Literal["fractional", "best-side", "majority", "stay"] = "best-side"
     """Rows that lack the value go down every branch in proportion; go wherever scores best; or do
-    not count in the score and then follow the heaviest branch."""
+    not count in the score and then follow the heaviest branch, or stay at the node."""
     weight_bits: int = field(default=256, validator=_whole(16))
     """Fractional weights double in length at each level. They are exact until their denominator
     passes `2**weight_bits`, and are then rounded to that many binary places. The tree says so."""
@@ -116,7 +116,8 @@ class Rules:
     target_precision: Precision = "exact"
     """The type that a numeric target is rounded to."""
     min_gap: Rational = field(default=0, converter=_amount)
-    """No threshold separates neighbours unless they differ by more than this."""
+    """No threshold separates `a` from `b` unless `b > a + min_gap`, worked out in binary floats as
+    the programs with such a rule do."""
     min_impurity: Rational = field(default=0, converter=_amount)
     """A node whose impurity is at most this counts as pure."""
     positive_means: bool = False

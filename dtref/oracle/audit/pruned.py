@@ -8,20 +8,20 @@ from typing import Any
 from attrs import define, evolve, field
 from toolz import unique
 
-from dtref.errors import Undecided
+from dtref.errors import InputError, Undecided
 from dtref.exact import Rational
-from dtref.formats.models.model import Complexity
 from dtref.measures.formulas import EXACT
 from dtref.oracle.audit.judge import Hearing, judge_stop, rounding_bound
 from dtref.oracle.audit.report import Finding
 from dtref.trees import Rules, Sample, Tree
 from dtref.trees.criteria import Impurity
+from dtref.trees.decide import right_tests
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import grow
 from dtref.trees.prune.complexity import links
-from dtref.trees.prune.steps import cost, costs
+from dtref.trees.prune.steps import children_first, cost, costs
 from dtref.trees.screen import shortlist
-from dtref.trees.splits import Split
+from dtref.trees.tree import Test
 
 MAX_TRIALS = 2000
 """The most nodes that are grown in search of a way of breaking ties that explains a leaf."""
@@ -34,42 +34,70 @@ def leaf_limit(tree: Tree, hearings: Mapping[int, Hearing], rules: Rules) -> Ite
         reason = f"the tree has {tree.leaf_count} leaves, and the limit is {rules.max_leaves}"
         yield Finding(0, "late-stop", "wrong", reason)
         return
-    inner: list[tuple[Any, int]] = []
-    waiting: dict[int, Impurity] = {}
-    leaves, offered = 1, [0]
+    decreases = _decreases(tree, hearings)
+    unfinished = _unfinished(tree, decreases)
+    extra = {
+        place: max(split.test.arity for split in hearings[place].decision.best) - 1
+        for place in decreases
+        if not tree.nodes[place].children
+    }
+    inner: list[tuple[Any, bool, int]] = []
+    waiting: list[int] = []
+    leaves, offered, sure = 1, [0], True
     while True:
-        for place in (p for p in offered if p in hearings):
-            hearing = hearings[place]
-            best = hearing.decision.best
-            decrease = hearing.sample.weight * best[0].gain if best else 0
-            if tree.nodes[place].children:
-                heapq.heappush(inner, (-decrease, place))
-            elif isinstance(judge_stop(hearing), Finding):
-                waiting[place] = decrease
-        taken, place = heapq.heappop(inner) if inner else (None, 0)
-        for leaf, decrease in list(waiting.items()):
-            hearing = hearings[leaf]
-            fits = leaves + max(s.test.arity for s in hearing.decision.best) - 1 <= rules.max_leaves
-            if fits and (taken is None or decrease > -taken):
-                found = judge_stop(hearing)
+        for place in (p for p in offered if p in decreases):
+            if place in extra:
+                waiting.append(place)
+            else:  # Of tied splits, one that uncovers a more useful leaf can only have come last.
+                heapq.heappush(inner, (-decreases[place], place in unfinished, place))
+        taken, _, place = heapq.heappop(inner) if inner else (None, False, 0)
+        for leaf in list(waiting):
+            fits = leaves + extra[leaf] <= rules.max_leaves
+            if fits and (taken is None or decreases[leaf] > -taken):
+                found = judge_stop(hearing := hearings[leaf])
                 assert isinstance(found, Finding)
                 if taken is not None and found.severity == "wrong":
-                    severity = hearing.severity(
-                        (decrease + taken) * Fraction(1, hearing.sample.weight)
-                    )
-                    found = evolve(
-                        found,
-                        severity=severity,
-                        reason=(
-                            f"its split lowers the total impurity more than that of node {place}"
-                        ),
-                    )
+                    lost = (decreases[leaf] + taken) * Fraction(1, hearing.sample.weight)
+                    reason = f"its split lowers the total impurity more than that of node {place}"
+                    found = evolve(found, severity=hearing.severity(lost), reason=reason)
+                    if not sure and found.severity == "wrong":
+                        reason += ", unless tied splits were made in another order"
+                        found = evolve(found, severity="undecided", reason=reason)
                 yield found
-                del waiting[leaf]
+                waiting.remove(leaf)
         if taken is None:
             return
+        if place in unfinished and inner and inner[0][0] == taken:
+            sure &= max(extra.values()) == 1  # A wide split may fit in one order and not another.
         offered = list(tree.nodes[place].children)
         leaves += len(offered) - 1
+
+
+def _decreases(tree: Tree, hearings: Mapping[int, Hearing]) -> dict[int, Impurity]:
+    """Weight times gain, at each inner node and at each leaf that only the limit can explain."""
+    decreases: dict[int, Impurity] = {}
+    for place, hearing in hearings.items():
+        test, best = tree.nodes[place].test, hearing.decision.best
+        if test or isinstance(judge_stop(hearing), Finding):
+            # Splits that tie on gain ratio can differ in gain.
+            name = test and hearing.sample.table.column(test.feature).name
+            own = [split for split in best if split.test.feature == name] or best
+            decreases[place] = hearing.sample.weight * min((s.gain for s in own), default=0)
+    return decreases
+
+
+def _unfinished(tree: Tree, decreases: Mapping[int, Impurity]) -> set[int]:
+    """The inner nodes from which splits that are all more useful than theirs lead to a leaf."""
+    weakest: dict[int, Impurity] = {}  # The least decrease on the best path down to such a leaf.
+    unfinished = set()
+    for place in (p for p in children_first(tree) if p in decreases):
+        children = tree.nodes[place].children
+        below = [weakest[child] for child in children if child in weakest]
+        if below or not children:
+            weakest[place] = min(decreases[place], max(below, default=decreases[place]))
+        if below and max(below) > decreases[place]:
+            unfinished.add(place)
+    return unfinished
 
 
 def cost_complexity(tree: Tree, samples: Mapping[int, Sample], rules: Rules) -> Iterator[Finding]:
@@ -80,7 +108,7 @@ def cost_complexity(tree: Tree, samples: Mapping[int, Sample], rules: Rules) -> 
     for place, link in links(tree, own)[0].items():
         if link.alpha <= alpha and place in samples:
             near = alpha and alpha - link.alpha <= rounding_bound(rules) * own[place]
-            yield _priced(
+            yield priced(
                 place,
                 "rounding" if near else "wrong",
                 "it saves too little for each leaf that it adds",
@@ -103,11 +131,11 @@ def hidden_subtree(place: int, sample: Sample, rules: Rules) -> Finding | None:
         return None
     reason, slack = "pruning would keep a subtree here", rounding_bound(rules) * alone
     if link.alpha - alpha <= slack:
-        return _priced(place, "rounding", reason, link.alpha, alpha)
+        return priced(place, "rounding", reason, link.alpha, alpha)
     try:
         kept = alone + alpha - _TieSearch(rules).dearest(sample)
-    except (Undecided, RecursionError):
-        return _priced(
+    except (Undecided, RecursionError, InputError):  # Too many nodes, levels or subsets.
+        return priced(
             place,
             "undecided",
             f"{reason}, unless ties were broken in a way that was not tried",
@@ -115,13 +143,13 @@ def hidden_subtree(place: int, sample: Sample, rules: Rules) -> Finding | None:
             alpha,
         )
     return (
-        _priced(place, "rounding" if kept <= slack else "wrong", reason, link.alpha, alpha)
+        priced(place, "rounding" if kept <= slack else "wrong", reason, link.alpha, alpha)
         if kept
         else None
     )
 
 
-def _priced(place: int, severity: Any, reason: str, saving: Impurity, alpha: Rational) -> Finding:
+def priced(place: int, severity: Any, reason: str, saving: Impurity, alpha: Rational) -> Finding:
     return Finding(
         place,
         "pruning",
@@ -163,84 +191,11 @@ class _TieSearch:
         )
         if decision is None or decision.stop:
             return iter([[]])
-        ways = (_divided(sample, split, self.rules) for split in decision.best)
+        ways = (
+            _divided(sample, test, self.rules) for test in right_tests(decision, sample, self.rules)
+        )
         return unique(ways, key=lambda way: frozenset(child.rows.tobytes() for child in way))
 
 
-def _divided(sample: Sample, split: Split, rules: Rules) -> list[Sample]:
-    return sample.divide(sample.branches(split.test), split.test.arity, rules)
-
-
-def rpart_complexity(
-    tree: Tree, samples: Mapping[int, Sample], rules: Rules, cp: Complexity
-) -> Iterator[Finding]:
-    """rpart prunes as it grows, with bounds and a shortcut in place of the true complexities.
-
-    So a subtree is held to rpart's own figure. A leaf is a fault only if rpart would have tried its
-    split and that split alone pays; if it merely departs from optimal pruning, it is a convention.
-    """
-    risk: dict[int, Any] = dict.fromkeys(range(len(tree.nodes)), 0)
-    risk |= {place: cost(s.tally(rules.task), s, rules) for place, s in samples.items()}
-    grown, alpha = cp.grown * risk[0], cp.pruned * risk[0]
-    slack, found = rounding_bound(rules) * risk[0], []
-
-    def visit(place: int, bound: Any) -> tuple[Any, int, Any]:
-        """The risk and number of splits that the subtree is credited with, and its complexity."""
-        children, own = tree.nodes[place].children, risk[place]
-        if len(children) != 2:
-            if place in samples and not children:
-                found.append(leaf(place, min(own, bound) > alpha + slack))
-            return own, 0, grown
-        left, right = children[::-1] if place in cp.swapped else children
-        sides = {left: visit(left, min(own, bound) - grown)}
-        so_far = max(Fraction(own - sides[left][0], sides[left][1] + 1), own - risk[left])
-        sides[right] = visit(right, min(so_far, bound) - grown)
-
-        def credited() -> tuple[Any, int, Any]:
-            below, splits = (
-                sum(side[0] for side in sides.values()),
-                1 + sum(side[1] for side in sides.values()),
-            )
-            return below, splits, Fraction(own - below, splits)
-
-        for child in sorted((right, left), key=lambda child: sides[child][2]):
-            if credited()[2] <= sides[child][2]:
-                break
-            sides[child] = risk[child], 0, sides[child][2]
-        if (complexity := credited()[2]) <= grown:
-            near = grown and grown - complexity <= slack
-            found.append(
-                _priced(
-                    place,
-                    "rounding" if near else "wrong",
-                    "it saves too little for each split",
-                    complexity,
-                    grown,
-                )
-            )
-        return credited()
-
-    def leaf(place: int, tried: bool) -> Finding | None:
-        sample = samples[place]
-        hearing = Hearing.of(place, sample, rules)
-        stop = judge_stop(hearing)
-        if not isinstance(stop, Finding) or stop.severity != "wrong" or alpha < 0:
-            return stop if isinstance(stop, Finding) else None
-        splits = hearing.decision.best
-        certain = not any(split.unknown for split in splits)  # Surrogates decide the rest.
-        savings = [
-            risk[place] - sum(cost(b, sample, rules) for b in split.branches) for split in splits
-        ]
-        if tried and certain and min(savings) > alpha + slack:
-            return evolve(stop, reason="it is a leaf, but its best split saves more than cp asks")
-        hidden = hidden_subtree(place, sample, evolve(rules, ccp_alpha=alpha))
-        if hidden is None or hidden.severity != "wrong" or sample.table.has_missing.any():
-            return None
-        return evolve(
-            hidden,
-            severity="convention",
-            reason="optimal pruning would keep a subtree here, which rpart's shortcuts drop",
-        )
-
-    visit(0, risk[0])
-    return (finding for finding in found if finding)
+def _divided(sample: Sample, test: Test, rules: Rules) -> list[Sample]:
+    return sample.divide(sample.branches(test), test.arity, rules)

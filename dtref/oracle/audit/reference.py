@@ -13,6 +13,7 @@ from dtref.oracle.audit.judge import Hearing, judge_split, judge_stop, same_rows
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules, Sample, Tree
+from dtref.trees.decide import right_tests
 from dtref.trees.fit import pruned
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import grow
@@ -92,10 +93,10 @@ def _has_ties(sample: Sample, rules: Rules) -> bool:
     waiting = [sample]
     while waiting:
         rows = waiting.pop()
-        tests = [split.test for split in Hearing.of(0, rows, rules).decision.best]
-        if tests:
-            branches = rows.branches(tests[0])
+        tests = right_tests(Hearing.of(0, rows, rules).decision, rows, rules)
+        if first := next(tests, None):
+            branches = rows.branches(first)
             if not all(same_rows(rows, test, test.feature, branches) for test in tests):
                 return True
-            waiting += filter(len, rows.divide(branches, tests[0].arity, rules))
+            waiting += filter(len, rows.divide(branches, first.arity, rules))
     return False
