@@ -95,6 +95,11 @@ class Column:
             return frozen_array(np.array([approximate(level) for level in self.levels], float))
         return self.levels if self.levels.dtype.kind == "f" else self.levels.astype(float)
 
+    def doubles(self, codes: Array) -> Array:
+        """The binary64 nearest to the exact value of each of these levels."""
+        floats: Array = self.floats[codes]
+        return floats if floats.dtype == np.float64 else floats.astype(str).astype(float)
+
     @cached_property
     def integers(self) -> tuple[Array, int]:
         """The numeric levels as Python integers over a common denominator."""

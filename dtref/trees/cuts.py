@@ -67,20 +67,11 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
 def far_apart(column: Column, lows: Array, highs: Array, rules: Rules) -> Array:
     """Whether each pair of levels differs by more than `rules.min_gap`. Missing is far from all."""
     apart = np.ones(len(lows), dtype=bool)
-    if not rules.min_gap:
-        return apart
-    pairs = np.flatnonzero(highs != column.missing_code)
-    low, high, gap = column.floats[lows[pairs]], column.floats[highs[pairs]], rules.min_gap
-    if rules.feature_precision != "exact":  # The program rounds the sum, too.
-        number = np.dtype(rules.feature_precision).type
-        apart[pairs] = high > low.astype(number) + number(approximate(gap))
-        return apart
-    with np.errstate(all="ignore"):
-        excess = high.astype(float) - low - approximate(gap)
-        clear = abs(excess) > 4 * (np.spacing(abs(low)) + np.spacing(abs(high)))
-    apart[pairs] = excess > 0
-    for pair in pairs[~clear]:
-        apart[pair] = column.number(highs[pair]) - column.number(lows[pair]) > gap
+    if rules.min_gap:
+        pairs = np.flatnonzero(highs != column.missing_code)
+        number = np.float32 if rules.feature_precision == "float32" else np.float64
+        low, high = (column.doubles(codes[pairs]).astype(number) for codes in (lows, highs))
+        apart[pairs] = high > low + number(approximate(rules.min_gap))
     return apart
 
 
@@ -95,6 +86,28 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
     """The two levels, perhaps the same, whose midpoint is the threshold between two neighbours."""
     if rules.threshold == "midpoint":
         return low, high
-    if rules.threshold == "training-value" and high > low + 1:
-        low = min(column.rank(midpoint(column, low, high) + rules.tolerance), high) - 1
+    if rules.threshold == "training-value" and rules.tolerance:
+        low = max(low, _wekas_value(column, low, high, float(rules.tolerance)))
+    elif rules.threshold == "training-value":
+        low = column.rank(midpoint(column, low, high)) - 1
     return low, low
+
+
+def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
+    """The level that Weka takes for the largest that is not above the midpoint.
+
+    It scans the rows in order, in binary64, and takes a value that is less than the tolerance above
+    the midpoint if it is more than the tolerance above the last one taken.
+    """
+    values = column.doubles(np.arange(low, high + 1))
+    last = top = low + max(
+        0, np.count_nonzero(values[:-1] - (values[0] + values[-1]) / 2 < tolerance) - 1
+    )
+    while top and np.diff(column.doubles(np.array([top - 1, top])))[0] <= tolerance:
+        top -= 1
+    if top < last:  # These levels are too close for Weka to order, so the order of the rows tells.
+        close = column.codes[(column.codes >= top) & (column.codes <= last)]
+        best = -np.inf
+        for code, value in zip(close.tolist(), column.doubles(close).tolist(), strict=True):
+            top, best = (code, value) if value - best > tolerance else (top, best)
+    return int(top)

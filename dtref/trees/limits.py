@@ -56,9 +56,6 @@ def counts_as_positive(sample: Sample, rules: Rules) -> Array:
 def counts_in_average(table: Table) -> Array:
     """Which features enter the average gain: not those with a category for every few rows."""
     many: Array = np.array(
-        [
-            c.kind == "categorical" and 10 * len(c.levels) >= 3 * len(table.rows)
-            for c in table.features
-        ]
+        [c.kind == "categorical" and 10 * len(c.levels) >= 3 * len(table) for c in table.features]
     )
     return many if many.all() else ~many

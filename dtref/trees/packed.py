@@ -120,10 +120,10 @@ class Packed(Sequence[Node]):
         tests: Tests = _joined(Tests, [nothing, *levels])
         columns = {}
         for feature in set(tests.features.tolist()):
-            column = evolve(table.features[feature], codes=nothing.nodes)
+            column = table.features[feature]
             if column.kind == "numeric" and rules.numbers == "threshold":
                 column = _place_cuts(column, tests, (tests.features == feature).nonzero()[0], rules)
-            columns[feature] = column
+            columns[feature] = evolve(column, codes=none)
         regression = rules.task == "regression"
         classes, scale = ((), table.target.integers[1]) if regression else (table.target.labels, 1)
         return Packed(rules, columns, classes, scale, _joined(Contents, contents), tests)

@@ -78,7 +78,7 @@ def branch_shares(tree: Tree, node: Node, row: Values) -> dict[int, Rational]:
     if branch is not None:
         reached = tree.nodes[node.children[branch]]
         return {} if reached.weight == 0 else {branch: 1}
-    if value is not None or not any(weights):
+    if value is not None or not any(weights) or (tree.rules and tree.rules.missing == "stay"):
         return {}
     if tree.rules and tree.rules.missing == "fractional":
         return {b: Fraction(weight, sum(weights)) for b, weight in enumerate(weights) if weight}

@@ -102,7 +102,7 @@ class Sample:
             if rules.missing == "majority":
                 heaviest = max(sizes)
                 sizes = [int(size == heaviest and sizes.count(size) == 1) for size in sizes]
-            if rules.missing != "best-side":
+            if rules.missing in ("fractional", "majority"):
                 children = [
                     child._joined(lacking, size, sum(sizes), rules) if size else child
                     for child, size in zip(children, sizes, strict=True)

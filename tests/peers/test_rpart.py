@@ -16,6 +16,7 @@ SETTINGS = [
     "cp = -1, minsplit = 2, minbucket = 1",
     "cp = 0, minbucket = 3",
     "cp = 0.003, minsplit = 6",
+    "cp = 0.004, minsplit = 10, maxsurrogate = 1, usesurrogate = 1",
     "cp = 0.02, maxdepth = 3, maxsurrogate = 0",
     'cp = 0.005, minsplit = 8, parms = list(split = "information")',
 ]

@@ -37,6 +37,7 @@ def read(data: Any, table: Table) -> Model:
     rules = evolve(
         RPART,
         criterion="squared_error" if method == "anova" else "entropy" if information else "gini",
+        missing="majority" if control["usesurrogate"] == 2 and control["maxsurrogate"] else "stay",
         min_split_rows=max(2, int(control["minsplit"])),
         min_leaf_rows=max(1, int(control["minbucket"])),
         max_depth=int(control["maxdepth"]),
@@ -59,10 +60,12 @@ def read(data: Any, table: Table) -> Model:
             Surrogate(other, tuple(map(sides.index, its))) for other, its in stand_ins
         )
         children = tuple(place_of[2 * number + side] for side in sides)
-        nodes.append(Node(test, children, said, surrogates=surrogates))
+        nodes.append(
+            Node(test, children, said, surrogates=surrogates * bool(control["usesurrogate"]))
+        )
         swapped |= {place} if sides[0] else set()
 
-    unjudged = _unjudged(data, table, control)
+    unjudged = _unjudged(data, table)
     cp = exact(control["cp"])
     return Model(
         Tree(tuple(nodes), classes=tuple(data["classes"]), rules=rules),
@@ -137,11 +140,9 @@ def _test(data: Any, row: int, columns: dict[str, Column]) -> tuple[Test, tuple[
     return Groups(column.name, groups), (0, 1)
 
 
-def _unjudged(data: Any, table: Table, control: dict[str, Any]) -> tuple[str, ...]:
+def _unjudged(data: Any, table: Table) -> tuple[str, ...]:
     reasons = {
         "cost scales each feature's gain": data["costs"] != [0],
-        "usesurrogate below 2 leaves rows behind": control["usesurrogate"] < 2
-        and table.has_missing.any(),
         "rows of zero weight count toward rpart's limits": len(table.rows) + table.unlabelled
         < len(table),
     }

@@ -114,8 +114,8 @@ def _test(draft: _Draft, column: Column) -> Test:
 
 
 def _training_value(printed: Rational, column: Column) -> Rational:
-    """The value that a rounded threshold stands for."""
-    below = column.rank(printed + _PRINTED) - 1
+    """The largest value that a rounded threshold sends left. Weka allows it 1e-6 of slack."""
+    below = column.rank(printed + _PRINTED + J48.tolerance) - 1
     return (
         column.number(below)
         if below >= 0 and column.number(below) >= printed - _PRINTED

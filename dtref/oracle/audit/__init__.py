@@ -1,6 +1,6 @@
 """Is this a right tree for this table?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import get_args
 
@@ -14,6 +14,7 @@ from dtref.oracle.audit.judge import Hearing, Ties, rounding_bound
 from dtref.oracle.audit.levels import levels
 from dtref.oracle.audit.reference import Reached, against_reference
 from dtref.oracle.audit.report import Finding, Report, Severity, Status, Verdict
+from dtref.oracle.audit.rpart import rpart_pruning
 from dtref.oracle.audit.splits import Result, Standard, judge_level
 from dtref.trees import Rules, Table
 from dtref.trees.frontier import Frontier
@@ -96,13 +97,17 @@ def _results(
     if model.unjudged:
         return
     samples = {place: node.sample for place, node in reached.items()}
-    found: Iterator[Finding] = iter(())
+    found: Iterable[Finding] = ()
     if reshaped:
         yield from against_reference(tree, reached, rules)
     elif rules.pruning == "reduced-error":
         return
     elif model.complexity is not None:
-        found = pruned.rpart_complexity(tree, samples, rules, model.complexity)
+        found, unsettled = rpart_pruning(tree, samples, rules, model.complexity)
+        if unsettled:
+            notes.append(
+                f"the stops at nodes {unsettled}, which rest on surrogates that rpart does not keep"
+            )
     elif priced:
         found = pruned.cost_complexity(tree, samples, rules)
         if limited:  # The leaves that pruning took out count toward the limit, and cannot be seen.

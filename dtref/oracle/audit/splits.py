@@ -98,7 +98,7 @@ def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Resul
     for node, reason in _unrouted(level, rules).items():
         unrouted[node] = True
         yield level.places[node], Finding(int(level.places[node]), "unrouted-rows", "wrong", reason)
-    if rules.missing == "majority" and frontier.table.has_missing.any():
+    if rules.missing in ("majority", "stay") and frontier.table.has_missing.any():
         features = level.features.clip(0)
         lacking = frontier.codes(features) == frontier.table.missing_codes.take(features).repeat(
             frontier.sizes
@@ -183,7 +183,7 @@ def _unrouted(level: Level, rules: Rules) -> dict[int, str]:
             f"it has no branch for the value {column.labels[column.codes[frontier.rows[row]]]!r} of"
             f" {column.name!r}"
         )
-    if table.has_missing.any() and rules.missing != "majority":
+    if table.has_missing.any() and rules.missing in ("fractional", "best-side"):
         features = level.features.clip(0)
         lacking = frontier.codes(features) == table.missing_codes.take(features).repeat(
             frontier.sizes
