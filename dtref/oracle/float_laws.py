@@ -3,21 +3,17 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from copy import deepcopy
 from itertools import pairwise
-from random import Random
 from typing import Any
 
 from attrs import frozen
-from hypothesis import HealthCheck, Phase, find, settings
-from hypothesis.errors import Flaky, NoSuchExample
 
 from dtref.errors import InputError
 from dtref.exact import Base, LogSum, log
 from dtref.laws import LAWS, SHIPPED, Case, Claim, Law, Library
 from dtref.measures.formulas import Arithmetic
-from dtref.oracle.strategies import law_cases
+from dtref.oracle.strategies import law_cases, search_for
 
 _MEASURES = sorted({name for law in LAWS.values() for name in law.measures})
 _OF_VALUES = ("mean", "median", "variance", "absolute_error")
@@ -141,16 +137,7 @@ def _search(law: Law, subject: _Subject, examples: int, seed: int) -> None:
             faults.append(fault)
         return bool(fault)
 
-    options = settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        phases=[Phase.generate, Phase.shrink],
-        suppress_health_check=list(HealthCheck),
-    )
-    # The search ends by replaying its smallest case. A fault that does not repeat still counts.
-    with suppress(NoSuchExample, Flaky):
-        find(law_cases(law), is_faulty, settings=options, random=Random(seed))
+    search_for(law_cases(law), is_faulty, examples, seed)
     if faults:
         premises = "".join(f", if {premise.text}" for premise in law.premises)
         raise LawBroken(f"the law {law.name!r} is broken: {law.text}{premises}\n{faults[-1]}")

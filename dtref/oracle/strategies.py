@@ -1,19 +1,38 @@
 """Hypothesis strategies in which zeros, ties and duplicates are common.
 
-Each gives lists of whole counts, of which at least one is positive. Premises hold by construction.
+Counts are lists of whole numbers, of which at least one is positive. Premises hold by construction.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from random import Random
+from typing import Any, TypeVar
 
+from attrs import evolve
+from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis import strategies as st
+from hypothesis.errors import Flaky, NoSuchExample
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from dtref.errors import InputError
 from dtref.laws import Case, Condition, Law
 from dtref.laws import case as conditions
+from dtref.oracle.check import generate
+from dtref.oracle.check.cases import FitCase, column_name
+from dtref.trees import CART, CART_REGRESSION, Table
+from dtref.trees.rules import Task
+from dtref.trees.tree import Feature
 
-__all__ = ["counts", "independent_tables", "joint_tables", "law_cases", "markov_chains"]
+__all__ = [
+    "counts",
+    "independent_tables",
+    "joint_tables",
+    "law_cases",
+    "markov_chains",
+    "training_tables",
+]
 
+T = TypeVar("T")
 Rows = list[list[int]]
 
 
@@ -30,8 +49,8 @@ def counts(
         raise InputError("counts need 1 <= min_size <= max_size and a max_count of at least 1")
     small = st.integers(0, min(3, max_count))
     return st.one_of(
-        st.lists(cells, min_size=min_size, max_size=max_size)
-        for cells in (small, small | st.integers(0, max_count))
+        st.lists(small, min_size=min_size, max_size=max_size),
+        st.lists(small | st.integers(0, max_count), min_size=min_size, max_size=max_size),
     ).map(lambda drawn: drawn if any(drawn) else [*drawn[1:], 1])
 
 
@@ -139,3 +158,81 @@ def law_cases(draw: DrawFn, law: Law) -> Case:
 
 def _case(cube: list[Rows]) -> Case:
     return Case(tuple(tuple(map(tuple, rows)) for rows in cube))
+
+
+def training_tables(
+    *,
+    task: Task = "classification",
+    kinds: Collection[str] = ("numeric", "categorical"),
+    missing: bool = False,
+    weights: bool = False,
+    max_rows: int = 12,
+    max_features: int = 3,
+) -> SearchStrategy[Table]:
+    """Tables to grow trees on. A column has few values, so ties and repeated rows are common.
+
+    Numbers include zero, negatives, decimals, offsets and scales from 1e-9 to 1e9. Classes and
+    categories are text. A table shrinks towards few rows of small whole numbers.
+
+    >>> from hypothesis import find
+    >>> find(training_tables(), lambda table: len(table.target.levels) == 2).to_rows()
+    [[0, 'p'], [0, 'q']]
+    """
+    if task not in ("classification", "regression"):
+        raise InputError(f"the task is classification or regression, not {task!r}")
+    if not kinds or not {*kinds} <= {"numeric", "categorical"}:
+        raise InputError(f"kinds must list numeric, categorical or both, not {kinds!r}")
+    if min(max_rows, max_features) < 1:
+        raise InputError("max_rows and max_features must be at least 1")
+    accepts = frozenset([*kinds, *["missing"] * missing, *["weights"] * weights])
+    scope = generate.Scope(CART if task == "classification" else CART_REGRESSION, accepts)
+    return fit_cases(scope, max_rows, max_features).map(FitCase.table)
+
+
+@st.composite
+def fit_cases(
+    draw: DrawFn, scope: generate.Scope, max_rows: int = 12, max_features: int = 3
+) -> FitCase:
+    """Tables within a program's scope, with any options that it accepts."""
+
+    def values(names: tuple[str, ...] | None, scales: tuple[generate.Scale, ...]) -> list[Any]:
+        levels = range(draw(st.integers(2, 5)))
+        scale = names.__getitem__ if names else draw(st.just(float) | st.sampled_from(scales))
+        return list(map(scale, levels))
+
+    kinds = draw(st.lists(st.sampled_from(scope.kinds), min_size=1, max_size=max_features))
+    gaps = [None] * ("missing" in scope.accepts and draw(st.booleans()))
+    categories = {"categorical": generate.CATEGORIES[0]}
+    cells = [values(categories.get(kind), scope.scales) + gaps for kind in kinds]
+    regression = scope.rules.task == "regression"
+    labels = values(None if regression else generate.CLASSES[0], generate.SCALES)
+    labels = list(map(abs, labels)) if scope.rules.criterion == "poisson" else labels
+    weighted = "weights" in scope.accepts and draw(st.booleans())
+    amounts = draw(st.sampled_from(generate.WEIGHTS)) if weighted else (1.0,)
+    row = st.tuples(*map(st.sampled_from, [*cells, labels, amounts]))
+    rows = draw(st.lists(row, min_size=1, max_size=max_rows))
+    case = FitCase(
+        tuple(Feature(column_name(place), kind) for place, kind in enumerate(kinds)),
+        tuple(row[:-2] for row in rows),
+        tuple(row[-2] for row in rows),
+        tuple(row[-1] for row in rows) if weighted else None,
+    )
+    offered = {n: st.sampled_from(v) for n, v in generate.LIMITS.items() if n in scope.accepts}
+    options = draw(st.fixed_dictionaries({}, optional=offered))
+    limited = evolve(case, options=tuple(sorted(options.items())))
+    return limited if scope.is_fair(limited) else case
+
+
+def search_for(
+    strategy: SearchStrategy[T], is_faulty: Callable[[T], bool], examples: int, seed: int
+) -> None:
+    """Call `is_faulty` on examples. Once it holds, call it on smaller ones, the smallest last."""
+    options = settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate, Phase.shrink],
+        suppress_health_check=list(HealthCheck),
+    )
+    with suppress(NoSuchExample, Flaky):  # A fault that does not repeat still counts.
+        find(strategy, is_faulty, settings=options, random=Random(seed))
