@@ -38,6 +38,14 @@ def test_one_of_several_tables_must_be_named(tmp_path):
         dtref.read_table(path)
 
 
+def test_a_cell_merged_down_a_column_is_in_each_of_its_rows(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", data=[["x", "y"], ["a", "p"], [None, "q"], ["b", "q"]])
+    book = openpyxl.load_workbook(path)
+    book["data"].merge_cells("A2:A3")
+    book.save(path)
+    assert dtref.read_table(path).to_rows() == [["a", "p"], ["a", "q"], ["b", "q"]]
+
+
 def test_a_far_off_cell_is_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD900000"] = "x"

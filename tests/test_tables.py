@@ -85,6 +85,11 @@ def test_gbk(saved):
     assert dtref.read_table(saved(text.encode("gbk"))) == datasets.load("loan")
 
 
+def test_a_small_file_of_western_accents(saved):
+    table = dtref.read_table(saved("a,b\ncafé,x\n€ é,ñ\n".encode("cp1252")))
+    assert table.to_rows() == [["café", "x"], ["€ é", "ñ"]]
+
+
 def test_an_accent_far_down_the_file_is_seen(saved):
     text = one_column(*["plain"] * 40_000, "café")
     assert dtref.read_table(saved(text.encode("cp1252"))).column("x").labels == ("café", "plain")
@@ -107,6 +112,8 @@ def test_standard_input(monkeypatch):
         (["1", "", "?", "NA", "NaN", "n/a"], [1] + [None] * 5),
         (["Some", "None", "NA", "", "?"], ["Some", "None", "NA", None, None]),
         (["2", "4", "more"] * 2, ["2", "4", "more"] * 2),
+        (["2", "4", "more"], ["2", "4", "more"]),
+        (["3", "5", "auto"] * 2, ["3", "5", "auto"] * 2),
         (["9007199254740993", "9007199254740992"], [2**53 + 1, 2**53]),
         (["0.1", "0.10000000000000001"], [Fraction(1, 10), Fraction(10**16 + 1, 10**17)]),
         (["1e400", "1e-400", "-0"], [10**400, Fraction(1, 10**400), 0]),
@@ -153,6 +160,7 @@ def test_a_class_keeps_its_spelling(saved):
         ("a,,y\n1,2,p\n", "row 1, column 2 has no name"),
         (",b,y\n1.5,2,p\n2.5,2,p\n", "row 1, column 1 has no name"),
         ("5.1,3.5,p\n4.9,3.0,p\n", "row 1 holds values"),
+        ("a,,\n1,2,p\n3,4,q\n", "row 2 holds values"),
         ("a,y\nu,p\na,y\nv,q\n", "row 3 repeats row 1"),
         ("a,y\nu,1\nv,2\nTotal,3\n", "row 4, column 'a': 'Total' looks like a row of totals"),
         ('a,y\n1,"p\n2,q\n', "row 2: a quoted cell is not closed"),

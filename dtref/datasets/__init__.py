@@ -1,7 +1,7 @@
 """Small teaching tables.
 
 - `playtennis`: Mitchell, *Machine Learning* (1997), table 3.2, after Quinlan (1986).
-- `fight`: the fight-or-run table of Chinese ID3 tutorials.
+- `fight`: the fight-or-run example of ID3 tutorials.
 - `loan`: Li Hang, *Statistical Learning Methods* (2012), table 5.1.
 - `restaurant`: Russell and Norvig, *Artificial Intelligence: A Modern Approach*.
 """

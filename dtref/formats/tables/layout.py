@@ -64,8 +64,8 @@ def _check_header(columns: Sequence[Texts], header_row: int) -> None:
     for column in columns:
         if column.name in column.texts or all(map(is_numeral, (column.name, max(column.texts)))):
             fitting += 1
-        elif column is not columns[0] or not _all_differ(column):
-            return
+        elif not (_all_differ(column) and (column is columns[0] or header_row > 1)):
+            return  # A name, for sure. Above values that never repeat, it might be one more.
     if fitting < 2:
         return
     repeats = np.logical_and.reduce([column.holds([column.name]) for column in columns])

@@ -27,6 +27,7 @@ FEW = 12
 """The most different numbers in a column such as 2, 4, more."""
 
 _PLACEHOLDER = re.compile(r"\W+|#.*|[-+]?inf(inity)?|unknown|missing|error|n\.[ad]\.", re.I)
+_BAND = re.compile(r"\d*+[ -]?(or )?more|many|\d++\+|[<>≤≥]=? ?\d++", re.I)
 _AMOUNT = re.compile(r"[-+(]?[$€£¥₹]\s?-?[\d.,]+\)?|[-+]?[\d.,]+\s?[%$€£¥₹]")
 _QUANTITY = re.compile(r"[-+]?[\d.,]+\s?([^\d\s.,]{1,6})")
 
@@ -162,6 +163,8 @@ def _strays(counts: Counter[str], words: Set[str]) -> Set[str]:
         return words
     if len(words) >= len(sizes) and counts.total() > 2 * sum(sizes):
         return set()  # Words, of which a few happen to be numbers.
+    if len(sizes) <= FEW and all(map(_BAND.fullmatch, words)):
+        return set()
     if len(sizes) > min(FEW, max(3, sum(sizes) // 2)):
         return words
     regular = max(2, sum(sizes) // (10 * len(sizes)))

@@ -9,7 +9,8 @@ from attrs import frozen
 from dtref.columns import Array
 from dtref.formats.tables.sheet import MAX_CELL, Texts, check_size
 
-_BYTES_AT_ONCE = 1 << 18
+_BYTES_AT_ONCE = 1 << 17
+_KEYS_AT_ONCE = 1 << 14
 _WORD = 8
 _MOST_WORDS = 4
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
@@ -129,11 +130,19 @@ def _numbered(keys: Array) -> tuple[Array, Array]:
     if 4 * len(distinct) > len(keys):
         return distinct, np.unique(keys, return_inverse=True)[1].astype(np.int32)
     bits = len(distinct).bit_length() + 4
+
+    def slots(keys: Array) -> Array:
+        return (keys * _SCATTER >> np.uint64(64 - bits)).view(np.int64)
+
     table = np.zeros(1 << bits, np.int32)
-    table[(distinct * _SCATTER >> np.uint64(64 - bits)).view(np.int64)] = np.arange(len(distinct))
-    places: Array = table.take((keys * _SCATTER >> np.uint64(64 - bits)).view(np.int64))
-    wrong = np.flatnonzero(distinct.take(places) != keys)
-    places[wrong] = distinct.searchsorted(keys.take(wrong))
+    table[slots(distinct)] = np.arange(len(distinct))
+    places = np.empty(len(keys), np.int32)
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        some = keys[start : start + _KEYS_AT_ONCE]
+        found = table.take(slots(some))
+        wrong = np.flatnonzero(distinct.take(found) != some)
+        found[wrong] = distinct.searchsorted(some.take(wrong))
+        places[start : start + _KEYS_AT_ONCE] = found
     return distinct, places
 
 

@@ -20,8 +20,9 @@ MAX_FILE_BYTES = 1 << 30
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"),
+    *("cp1252", "gb18030"),
 )
+"""Each further one would make a small file in one of these easier to mistake."""
 
 
 @frozen(eq=False)

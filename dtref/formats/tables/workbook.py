@@ -5,8 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from dtref.errors import InputError
 from dtref.formats.tables.extras import require
@@ -26,19 +25,24 @@ def read_workbook(data: bytes, sheet: str | None) -> dict[str, Texts]:
         if data.startswith(b"PK"):
             _check_archive(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        merges = b"vnd.oasis.opendocument" not in data[:200]  # Calamine has none for that format.
+        load = partial(book.get_sheet_by_name, load_merged_cells=merges)
         if sheet is None:
             visible = (s for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-            sheets = [book.get_sheet_by_name(about.name) for about in visible]
+            sheets = [load(about.name) for about in visible]
             sheets = [s for s in sheets if min(s.height, s.width) > 1] or sheets[:1]
         else:
             names = (name for name in book.sheet_names if name.casefold() == sheet.casefold())
-            sheets = [book.get_sheet_by_name(name) for name in names]
+            sheets = [load(name) for name in names]
         if len(sheets) != 1:
             raise InputError(f"pass --sheet with one of {', '.join(map(repr, book.sheet_names))}")
-        grid: Sequence[Sequence[object]] = sheets[0].to_python(skip_empty_area=False)
+        grid = [list(map(_text, row)) for row in sheets[0].to_python(skip_empty_area=False)]
+        for (top, left), (bottom, _) in sheets[0].merged_cell_ranges if merges else ():
+            for row in grid[top + 1 : bottom + 1]:  # A cell merged down a column is in each row.
+                row[left : left + 1] = grid[top][left : left + 1]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(f"this is not a workbook that can be read: {error}") from None
-    (number, header), body = find_header(enumerate(([*map(_text, row)] for row in grid), 1))
+    (number, header), body = find_header(enumerate(grid, 1))
     return data_columns(gather(header, body), number)
 
 
