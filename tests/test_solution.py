@@ -104,6 +104,7 @@ def test_ties_and_the_reasons_for_leaves():
     assert "Any of these 5 splits is right" in solved("restaurant", "id3")
     stump = solved("playtennis", evolve(dtref.ID3, max_depth=1))
     assert "the greatest depth allowed, 1. It predicts No, the commonest class" in stump
+    assert "more than 2 leaves" in solved("playtennis", evolve(dtref.CART, max_leaves=2))
     clash = str(dtref.explain(Table.of([[0], [0]], ["a", "b"])))
     assert "no feature divides its rows. It predicts a: a, b tie" in clash
     xor = str(dtref.explain(Table.of([[0, 0], [0, 1], [1, 0], [1, 1]], list("nyyn"))))
@@ -160,7 +161,9 @@ def test_the_working_leads_to_the_tree_that_fit_grows(rows, rules):
     solution = dtref.explain(table, rules, exact=True)
     assert solution.tree == dtref.fit(table, rules)
     for working in solution.nodes:
-        assert working.node.test == next((split.test for split in working.decision.best), None)
+        first = next((split.test for split in working.decision.best), None)
+        no_room = len(working.path) + 1 == rules.max_leaves
+        assert working.node.test == (None if no_room else first)
     for page in (solution.text(), solution.markdown(), solution.latex(), solution.html()):
         assert all(f"Node {working.place}:" in page for working in solution.nodes)
     assert len(solution.json()["nodes"]) == len(solution.grown.nodes)

@@ -111,7 +111,8 @@ def _step(tree: Tree, place: int, row: Values, onward: dict[int, Rational], digi
     value = row(node.test.feature)
     fact = f"{node.test.feature} is {'missing' if value is None else label(value)}"
     if not onward:
-        return f"{fact}, as in no training row here, so this node answers: {answer}"
+        unseen = "" if value is None else ", as in no training row here"
+        return f"{fact}{unseen}, so this node answers: {answer}"
     if len(onward) > 1:
         return f"{fact}, so the row goes down every branch, in proportion to the training rows"
     (branch,) = onward

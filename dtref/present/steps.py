@@ -265,6 +265,8 @@ class NodeWriter:
         """Whether a feature wins or is out of the running; nothing if it merely loses."""
         decision, split = self.working.decision, self.working.entry(contest)
         if split in decision.best:
+            if self.working.node.test is None:
+                return "best"
             return "chosen" if split.test == self.working.node.test else "tied"
         if not contest.nominees:
             return "out: no gain"
@@ -346,8 +348,9 @@ class NodeWriter:
             "min_split_rows": f"it has fewer than {rules.min_split_rows} rows",
             "no_split": "no feature divides its rows" + " within the limits on a branch" * limited,
             "no_gain": "no split gains enough",
+            None: f"a split this deep would make more than {rules.max_leaves} leaves",
         }
-        why = f"A leaf, since {reasons[self.working.decision.stop or 'no_gain']}."
+        why = f"A leaf, since {reasons[self.working.decision.stop]}."
         if rules.task == "regression":
             return f"{why} It predicts the {self.summary(tally)}."
         most = [

@@ -1,7 +1,6 @@
 """The record of what `decide` did at the nodes of a tree."""
 
 from collections.abc import Collection, Iterator
-from itertools import combinations
 
 import numpy as np
 from attrs import field, frozen
@@ -10,7 +9,7 @@ from dtref.columns import Column
 from dtref.trees import Cut, Decision, Node, Rules, Sample, Table, Tree, decide
 from dtref.trees.cuts import allowed_cuts, cut_between
 from dtref.trees.decide import Contest, has_thresholds
-from dtref.trees.groupings import as_test, is_multiway, large_enough, parts_by_value
+from dtref.trees.groupings import every_subset, is_multiway, parts_by_value
 from dtref.trees.prune.steps import divided
 from dtref.trees.screen import decide_quickly
 from dtref.trees.splits import Split, evaluate
@@ -48,14 +47,9 @@ class Working:
         column = sample.table.column(contest.feature)
         if column.kind == "numeric" or rules.categories != "subset" or not self.complete:
             return contest.candidates
-        parts = parts_by_value(sample, column, rules)
-        if len(parts) > MOST_CATEGORIES:
+        if len(parts_by_value(sample, column, rules)) > MOST_CATEGORIES:
             return contest.candidates
-        first, *others = parts
-        sides = (side for size in range(len(others)) for side in combinations(others, size))
-        groupings = (((first, *s), tuple(code for code in others if code not in s)) for s in sides)
-        tests = (as_test(column, g) for g in groupings if large_enough(g, parts, rules))
-        return tuple(evaluate(sample, test, rules) for test in tests)
+        return tuple(evaluate(sample, test, rules) for test in every_subset(sample, column, rules))
 
     def cuts(self, feature: str) -> list[tuple[int, int, int | None]]:
         column = self.sample.table.column(feature)
