@@ -148,6 +148,10 @@ class Packed(Sequence[Node]):
     def __eq__(self, other: object) -> bool:
         return tuple(self) == tuple(other) if isinstance(other, Packed | tuple) else NotImplemented
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """It is pickled without what it has cached."""
+        return Packed, tuple(getattr(self, field.name) for field in fields(Packed))
+
     def __hash__(self) -> int:
         return hash(tuple(self))
 

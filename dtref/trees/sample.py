@@ -100,8 +100,7 @@ class Sample:
             if not any(sizes):  # Pruning can bring a test rows that all lack its value.
                 sizes = [1] * arity
             if rules.missing == "majority":
-                heaviest = max(sizes)
-                sizes = [int(size == heaviest and sizes.count(size) == 1) for size in sizes]
+                sizes = [int(branch == heaviest(sizes)) for branch in range(arity)]
             if rules.missing in ("fractional", "majority"):
                 children = [
                     child._joined(lacking, size, sum(sizes), rules) if size else child
@@ -124,6 +123,11 @@ class Sample:
         return Sample(
             self.table, rows, integer_array(weights), unit, self.depth, self.rounded or rounded
         )
+
+
+def heaviest(sizes: list[int]) -> int:
+    """The one heaviest branch; `UNSEEN`, so that rows stay behind, if several are."""
+    return sizes.index(max(sizes)) if sizes.count(max(sizes)) == 1 else UNSEEN
 
 
 def _levels_on_the_left(column: Column, cut: Cut) -> int:

@@ -73,7 +73,25 @@ def frame_of(name, gaps=False, weighted=False):
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize(("gaps", "weighted"), [(False, False), (True, False), (False, True)])
 def test_grown_trees(tmp_path, name, settings, gaps, weighted):
-    assert_judged_rightly(*grown(tmp_path, frame_of(name, gaps, weighted), settings))
+    frame = frame_of(name, gaps, weighted)
+    if weighted and "information" in settings:  # Fractional weights meet the fault tested below.
+        frame["w"] = np.ceil(frame.w)
+    assert_judged_rightly(*grown(tmp_path, frame, settings))
+
+
+def test_information_with_fractional_weights_can_miss_a_perfect_split(tmp_path):
+    """A fault of rpart's, confirmed here without dtref's help."""
+    frame = frame_of("wine", weighted=True)
+    finding, *_ = dtref.audit(*grown(tmp_path, frame, SETTINGS[-1])).findings
+    for test, branch in finding.path:
+        frame = frame[(frame[test.feature] >= float(test.threshold)) == branch]
+
+    def classes_by_side(test):
+        return frame.groupby(frame[test.feature] >= float(test.threshold)).y.nunique().tolist()
+
+    assert finding.severity == "wrong"
+    assert classes_by_side(finding.best[0]) == [1, 1]
+    assert classes_by_side(finding.chosen) == [2, 2]
 
 
 @pytest.mark.parametrize("name", ["diabetes", "mixed4"])

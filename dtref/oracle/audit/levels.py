@@ -12,7 +12,7 @@ from dtref.trees.frontier import Frontier
 from dtref.trees.packed import routes_of
 from dtref.trees.predict import all_channels, row_of, surrogate_branch
 from dtref.trees.routes import Cells
-from dtref.trees.sample import UNKNOWN
+from dtref.trees.sample import UNKNOWN, heaviest
 from dtref.trees.table import find_name
 
 
@@ -58,11 +58,16 @@ def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
 
         if surrogates:
             branches = branches.copy()
-            for lacking in (branches == UNKNOWN).nonzero()[0]:
-                branch = surrogate_branch(
-                    tree.nodes[at[lacking]], row_of(cells, channels, frontier.rows[lacking])
-                )
-                branches[lacking] = UNKNOWN if branch is None else branch
+            for node in np.unique(frontier.nodes[branches == UNKNOWN]).tolist():
+                sample, own = frontier.sample(node), branches[frontier.span(node)]
+                sizes = [
+                    int(sample.weights[own == branch].sum()) for branch in range(arities[node])
+                ]
+                otherwise = heaviest(sizes) if rules.missing == "majority" else UNKNOWN
+                for row in (own == UNKNOWN).nonzero()[0]:
+                    values = row_of(cells, channels, sample.rows[row])
+                    branch = surrogate_branch(tree.nodes[places[node]], values)
+                    own[row] = otherwise if branch is None else branch
         if not arities.any():
             return
         firsts = (routes.firsts.take(places) - arities.cumsum() + arities).repeat(arities)
