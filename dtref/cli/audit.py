@@ -22,6 +22,8 @@ from dtref.formats.files import parse_tree_text, read_tree_text
 from dtref.formats.models import read_model
 from dtref.formats.models.rpart import EXPORT_FUNCTION
 from dtref.oracle import audit as oracle
+from dtref.oracle.diagnosis.trees import diagnose_audit
+from dtref.present.diagnosis import diagnosis_json, with_diagnosis
 from dtref.present.report import report_json, report_page
 from dtref.trees import PRESETS, Rules, Table
 
@@ -64,7 +66,11 @@ def audit(
         report = oracle.audit(
             tree, table, _rules(choice, tree, table), strict=strict, progress=progress
         )
-    result.write(lambda: report_page(report, shown.style(), table), lambda: report_json(report))
+    diagnosis = diagnose_audit(report, table)
+    result.write(
+        lambda: with_diagnosis(report_page(report, shown.style(), table), diagnosis),
+        lambda: report_json(report) | diagnosis_json(diagnosis),
+    )
     raise typer.Exit(VERDICT_EXITS[report.verdict])
 
 

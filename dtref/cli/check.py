@@ -28,7 +28,7 @@ def _option(flag: str, metavar: str, help: str) -> Any:
 @frozen
 class SearchOptions:
     seed: Annotated[int | None, _option("--seed", "N", "Selects the cases. [default: 0]")] = None
-    cases: Annotated[int | None, _option("--cases", "N", "Tables to draw. [default: 2000]")] = None
+    cases: Annotated[int | None, _option("--cases", "N", "Tables to draw. [default: 1500]")] = None
     seconds: Annotated[float | None, _option("--seconds", "S", "Search this long instead.")] = None
     extreme: Annotated[
         bool, Option("--extreme", help="Add adjacent floats, overflow and huge counts.")

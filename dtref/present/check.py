@@ -1,4 +1,4 @@
-"""A check's result as a page, as JSON and as JUnit XML; and a diagnosis in words."""
+"""A check's result as a page, as JSON and as JUnit XML."""
 
 import json
 import math
@@ -12,8 +12,8 @@ from dtref.oracle.check.black_box import Probed
 from dtref.oracle.check.cases import FitCase, plain
 from dtref.oracle.check.judge import Outcome
 from dtref.oracle.check.result import Failure, Result
-from dtref.oracle.diagnosis.trees import Diagnosis
 from dtref.present import outline
+from dtref.present.diagnosis import diagnosis_blocks, diagnosis_json
 from dtref.present.formulas import closed
 from dtref.present.page import Block, Grid, Heading, Lines, Page, Paragraph, Verbatim, visible
 from dtref.present.report import finding_blocks, finding_json
@@ -63,17 +63,6 @@ def check_page(result: Result, style: Style, replay: str = "") -> Page:
     return Page("Check", blocks)
 
 
-def diagnosis_blocks(diagnosis: Diagnosis, title: str = "Diagnosis") -> list[Block]:
-    lines = []
-    for place, cause in enumerate(diagnosis.causes):
-        lines.append(
-            f"{'This fits too' if place else 'Every failure fits one cause'}: {cause.text}."
-        )
-        if cause.options:
-            lines.append(f"  That is a convention. The answers conform under: {cause.options}")
-    return [Heading(title, 3), Lines(lines or [f"{str(diagnosis).capitalize()}."])]
-
-
 def _failure_blocks(failure: Failure, style: Style) -> Iterator[Block]:
     outcome, case = failure.outcome, failure.outcome.case
     kind = outcome.name.partition(":")[2]
@@ -95,7 +84,8 @@ def _failure_blocks(failure: Failure, style: Style) -> Iterator[Block]:
     if outcome.output:
         yield Verbatim("\n".join(f"  | {line}" for line in outcome.output.splitlines()))
     if failure.vectors:
-        yield Lines([f"Vectors that fail so: {listed(failure.vectors, None if style.full else 3)}"])
+        names = f": {listed(failure.vectors, None)}" if style.full else "; --all names them"
+        yield Lines([f"It fails in this way on {counted(len(failure.vectors), 'vector')}{names}."])
 
 
 def _table(case: FitCase, style: Style) -> Iterator[Block]:
@@ -164,17 +154,6 @@ def _failure_json(failure: Failure) -> Json:
         "expected": "inf" if isinstance(right, float) else number_json(right),
         "output": outcome.output or None,
         "vectors": list(failure.vectors),
-    }
-
-
-def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, Json]:
-    """The likeliest cause as a sentence, and all that fit as a list."""
-    if diagnosis is None:
-        return {"diagnosis": None, "causes": []}
-    options = next((cause.options for cause in diagnosis.causes), "")
-    return {
-        "diagnosis": str(diagnosis) + f"; it conforms under {options}" * bool(options),
-        "causes": [{"cause": c.text, "options": c.options or None} for c in diagnosis.causes],
     }
 
 

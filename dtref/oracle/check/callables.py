@@ -159,9 +159,9 @@ def own_rules(learner: Any) -> Rules | None:
     try:
         model = copy.deepcopy(learner)
         model.fit(X, np.array(targets))
+        tree = _tree_of(model, X, targets)
     except Exception:  # The check itself will report it.
         return None
-    tree = _tree_of(model, X, targets)
     return tree.rules if tree else None
 
 
@@ -169,6 +169,15 @@ def _tree_of(model: Any, X: Any, targets: tuple[Any, ...]) -> Tree | None:
     tree = getattr(model, "tree_", None)
     if hasattr(tree, "children_left"):
         read = read_model(model, Table.of(X, list(targets)))
+        fractions = (
+            model.min_samples_leaf,
+            model.min_samples_split,
+            model.min_weight_fraction_leaf or 0,
+        )
+        if getattr(model, "class_weight", None) or any(isinstance(f, float) for f in fractions):
+            raise NotImplementedError("class weights, or limits that are shares of the table")
+        if read.unjudged:
+            raise NotImplementedError(read.unjudged[0])
         return evolve(read.tree, rules=read.rules)
     return tree if isinstance(tree, Tree) else None
 

@@ -87,8 +87,15 @@ class Scope:
         fitting = 4 if self.rules.feature_precision == "float32" else None
         return SCALES + 2 * EXTREME_SCALES[:fitting] * self.extreme
 
+    def is_set(self, option: str) -> bool:
+        return getattr(self.rules, option) is not None
+
     def is_fair(self, case: FitCase) -> bool:
-        """Whether no limit on size meets weights whose sum a right program may round across it."""
+        """Whether the answer can be judged, however a right program rounds its sums of weights."""
+        if {"max_leaves", "ccp_alpha"} <= case.needs | set(
+            filter(self.is_set, LIMITS)
+        ) and case.options:
+            return False  # Pruning hides the leaves that counted toward the limit.
         fractional = self.rules.missing == "fractional" and "missing" in case.needs
         inexact = any(weight * 1024 % 1 for weight in case.weights or ())
         return not (fractional and case.needs & {*_SIZE_LIMITS}) and not (
@@ -113,6 +120,8 @@ def fit_case(random: Random, scope: Scope, most_rows: int = 300) -> FitCase:
     case = FitCase.of(
         [_feature(random, scope, column) for column in columns], _target(random, scope, targets)
     )
+    if shape is _near_tie and case.task == "regression":  # At an offset, rounding would decide it.
+        return evolve(case, targets=tuple(map(PLAIN, targets)))
     if shape in (_near_tie, _deep, _long):
         return case
     if "missing" in scope.accepts and random.random() < 0.45:

@@ -12,7 +12,7 @@ from dtref.oracle.check.values import TOLERANCE
 from dtref.trees import CART, Rules
 from dtref.trees.presets import as_rules
 
-CASES = 2000
+CASES = 1500
 
 
 @frozen(kw_only=True)

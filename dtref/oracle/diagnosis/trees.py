@@ -10,10 +10,11 @@ from toolz import unique
 
 from dtref.errors import InputError, Undecided
 from dtref.formats.settings import describe_rules
-from dtref.oracle.audit import audit
+from dtref.oracle.audit import Report, audit
 from dtref.oracle.diagnosis.habits import Habits
 from dtref.oracle.diagnosis.scene import Scene, scenes
-from dtref.oracle.diagnosis.suspects import Extent, Suspect, suspects
+from dtref.oracle.diagnosis.suspect import Suspect
+from dtref.oracle.diagnosis.suspects import Extent, suspects
 from dtref.trees import Rules, Table, Tree
 
 MOST_NAMED = 3
@@ -77,6 +78,16 @@ def diagnose(seen: Sequence[Sighting], rules: Rules, seconds: float = 60) -> Dia
     )
 
 
+def diagnose_audit(report: Report, table: Table, seconds: float = 3) -> Diagnosis | None:
+    """What explains a faulty tree; `None` if its splits, stops and leaves have no fault.
+
+    One tree is little evidence, so several causes may fit. On a large table the time may run out.
+    """
+    if all(f.severity != "wrong" or f.kind == "stored-value" for f in report.findings):
+        return None
+    return diagnose([Sighting(report.tree, table, report.rules)], report.rules, seconds)
+
+
 def _cause(suspect: Suspect, rules: Rules) -> Cause:
     if not suspect.legitimate:
         return Cause(suspect.text)
@@ -97,13 +108,16 @@ class _Trial:
 
     def fitting(self, rules: Rules) -> Iterator[Suspect]:
         known = suspects(rules, self._extent())
+        first = self._failures[0]
+        if audit(first.tree, first.table, first.rules).ok:  # Its fault lies beyond tree and rules.
+            return
         # Habits are judged in floats. They can explain nothing that floats cannot see.
         faithful = Suspect("", habits=(("gives_up", False),))
         if all(self._explains(faithful, failure) for failure in self._failures):
             known = [suspect for suspect in known if not suspect.habits]
         families: set[str] = set()
         for suspect in known:
-            if suspect.family not in families and self._explains_all(suspect):
+            if (suspect.family or suspect.text) not in families and self._explains_all(suspect):
                 families |= {suspect.family or suspect.text}
                 yield suspect
         if (
