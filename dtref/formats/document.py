@@ -10,7 +10,7 @@ from dtref.columns import Label
 from dtref.errors import InputError
 from dtref.exact import exact, spell
 from dtref.formats.settings import changed, rules_json
-from dtref.formats.values import Json, label_json, read_label, read_number
+from dtref.formats.values import Json, label_json, read_class, read_label, read_number
 from dtref.trees import Cut, Groups, Node, Rules, Tree
 from dtref.trees.tree import KNOWN_OR_MISSING, Feature, Surrogate, Test
 
@@ -80,15 +80,13 @@ def from_document(document: Mapping[str, object]) -> Tree:
     if found.get("format", FORMAT) != FORMAT:
         raise InputError(f"this dtref reads the format {FORMAT!r}, not {found['format']!r}")
     rules = None if found.get("rules") is None else changed(Rules(), _of(dict, found, "rules"))
-    classes = _each(found, "classes", _read_class)
+    classes = _each(found, "classes", read_class)
     regression = rules is not None and rules.task == "regression"
 
     nodes = []
     for place, entry in enumerate(_of(list, found, "nodes")):
         try:
-            nodes.append(
-                _read_node(entry, read_number if regression else _read_class, len(classes))
-            )
+            nodes.append(_read_node(entry, read_number if regression else read_class, len(classes)))
         except InputError as error:
             raise InputError(f"node {place}: {error}") from None
     check_shape(nodes)
@@ -192,11 +190,6 @@ def _read_feature(entry: Any) -> Feature:
     if kind not in ("numeric", "categorical"):
         raise InputError(f"a feature is numeric or categorical, not {kind!r}")
     return Feature(_of(str, entry, "name"), "numeric" if kind == "numeric" else "categorical")
-
-
-def _read_class(value: object) -> Label:
-    """A class that was a float stays one, so that predictions equal the training labels."""
-    return float(value) if isinstance(value, float) and math.isfinite(value) else read_label(value)
 
 
 def _read_place(value: Any) -> int:

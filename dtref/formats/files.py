@@ -74,11 +74,21 @@ def parse_tree_text(text: str) -> Any:
         if len(text) > MAX_LITERAL_BYTES or "not valid JSON" not in str(error):
             raise
         try:
-            return ast.literal_eval(text.strip())
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            syntax = ast.parse(text.strip(), mode="eval")
+            literal = ast.literal_eval(syntax)
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as failure:
+            if "too many nested" in str(failure):
+                raise InputError(
+                    "the dict is nested too deeply; use the flat tree document"
+                ) from None
             raise InputError(
                 f"the tree is neither a Python dict nor in another known format; {error}"
             ) from None
+    for node in ast.walk(syntax):  # Python would keep the last of two equal keys, in silence.
+        keys = [ast.literal_eval(k) for k in node.keys if k] if isinstance(node, ast.Dict) else []
+        if len(set(keys)) < len(keys):
+            raise InputError(f"a dict repeats a key: {keys!r:.80}")
+    return literal
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes) -> None:

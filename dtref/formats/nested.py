@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from dtref.columns import Label
 from dtref.errors import InputError
 from dtref.exact import exact, spell
-from dtref.formats.values import read_label
+from dtref.formats.values import read_class, read_label
 from dtref.trees import Cut, Groups, Node, Tree
 from dtref.trees.tree import KNOWN_OR_MISSING, Test
 
@@ -15,6 +15,9 @@ Nested: TypeAlias = (
     "Label | dict[str, dict[Label | tuple[Label | None, ...] | None, Nested]] | None"
 )
 
+MAX_UNFOLDED = 1_000_000
+
+_SCIENTIFIC = re.compile(r"[-+]?[\d.]+[eE][-+]?\d+")
 _COMPARISON = re.compile(r"\s*(<=|>=|<|>|≤|≥)\s*([-+\w./]+)\s*(or missing)?\s*")
 _SIDES = {("<=", ">"): False, ("<", ">="): True}
 """Whether each pair of signs makes a strict test."""
@@ -59,18 +62,16 @@ def from_nested(nested: object, categorical: frozenset[str] = frozenset()) -> Tr
     Groups(feature='x', groups=((0,), (1,)), missing=None)
     """
     entries: list[Any] = [nested]
-    nodes, seen = [], set()
-    for entry in entries:  # It grows as children are found.
+    nodes, depths, seen = [], [0], set()
+    for entry, depth in zip(entries, depths, strict=True):  # They grow as children are found.
         if not isinstance(entry, Mapping):
-            nodes.append(
-                Node(
-                    prediction=entry if entry is None or type(entry) is float else read_label(entry)
-                )
-            )
+            nodes.append(Node(prediction=None if entry is None else read_class(entry)))
             continue
-        if id(entry) in seen and len(entries) > 1_000_000:
-            raise InputError("the nested dict contains itself")
+        if id(entry) in seen and len(entries) > MAX_UNFOLDED:
+            raise InputError(f"the nested dict repeats its subtrees past {MAX_UNFOLDED:,} nodes")
         seen.add(id(entry))
+        if depth >= len(seen):  # Some dict is on this path twice.
+            raise InputError("the nested dict contains itself")
         branches = next(iter(entry.values()), None)
         if len(entry) != 1 or not isinstance(branches, Mapping) or not branches:
             raise InputError(
@@ -82,6 +83,7 @@ def from_nested(nested: object, categorical: frozenset[str] = frozenset()) -> Tr
         test, keys = cut or (_as_groups(feature, keys), keys)
         nodes.append(Node(test, tuple(range(len(entries), len(entries) + len(keys)))))
         entries += [branches[key] for key in keys]
+        depths += [depth + 1] * len(keys)
     return Tree(tuple(nodes))
 
 
@@ -94,10 +96,14 @@ def _as_cut(feature: str, keys: list[Any]) -> tuple[Test, list[Any]] | None:
     signs = tuple(match[1].replace("≤", "<=").replace("≥", ">=") for match in (left, right))
     try:
         (threshold,) = {KNOWN_OR_MISSING if m[2] == "inf" else exact(m[2]) for m in found}
-    except ValueError:
+    except ValueError as error:
+        if isinstance(error, InputError) and all(_SCIENTIFIC.fullmatch(m[2]) for m in found):
+            raise  # They are meant as numbers, and are out of range.
         return None
     if signs not in _SIDES:
         return None
+    if left[3] and right[3]:
+        raise InputError(f"the rows that lack {feature!r} are in two branches")
     missing = 0 if left[3] else 1 if right[3] else None
     return Cut(feature, threshold, missing, _SIDES[signs]), [left.string, right.string]
 
@@ -109,5 +115,7 @@ def _as_groups(feature: str, keys: list[Any]) -> Test:
     )
     if len({value for group in groups for value in group}) < sum(map(len, groups)):
         raise InputError(f"a value of {feature!r} is in two branches")
-    missing = next((b for b, group in enumerate(listed) if len(group) > len(groups[b])), None)
-    return Groups(feature, groups, missing)
+    lacking = [b for b, group in enumerate(listed) if len(group) > len(groups[b])]
+    if len(lacking) > 1:
+        raise InputError(f"the rows that lack {feature!r} are in two branches")
+    return Groups(feature, groups, lacking[0] if lacking else None)

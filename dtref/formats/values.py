@@ -53,6 +53,11 @@ def read_label(value: object) -> Label:
     return bool(value) if isinstance(value, bool | np.bool_) else read_number(value)
 
 
+def read_class(value: object) -> Label:
+    """A class that was a float stays one, so that predictions equal the training labels."""
+    return float(value) if isinstance(value, float) and math.isfinite(value) else read_label(value)
+
+
 def read_number(value: object) -> Rational:
     """A JSON number, or a string that spells one."""
     if isinstance(value, bool):
