@@ -8,6 +8,7 @@ import pytest
 from attrs import evolve
 
 from dtref import Sample, audit, decide, fit
+from dtref.trees.decide import right_tests
 from tests import naive
 from tests.tree_cases import (
     TEXTBOOK,
@@ -25,7 +26,7 @@ CRITERIA = ("entropy", "gain_ratio", "gini", "misclassification", *naive.NUMERIC
 OTHER_RULES = {
     "categories": ["multiway", "subset", "one-vs-rest"],
     "numbers": ["multiway"],
-    "missing": ["fractional", "best-side", "majority"],
+    "missing": ["fractional", "best-side", "majority", "stay"],
     "min_leaf_rows": [2, 3],
     "min_split_rows": [3, 4],
     "min_gain": [0, Fraction(1, 8)],
@@ -70,17 +71,17 @@ def test_fit_grows_the_brute_force_tree(kind):
 @each_kind
 def test_decide_lists_every_best_split_with_its_score(kind):
     for _, rows, rules in cases(kind, 30):
-        decision = decide(Sample.root(table_of(rows)), rules)
+        root = Sample.root(table_of(rows))
+        decision = decide(root, rules)
         right = naive.options(rows, rules, 0, naive.weight(rows))
         assert (decision.stop is not None) == (None in right)
         assert float(decision.impurity) == float(naive.impurity(rows, rules.criterion))
-        listed = [as_split(split.test, rows) for split in decision.best]
+        listed = [as_split(test, rows) for test in right_tests(decision, root, rules)]
         expected = set(map(naive.division, filter(None, right)))
-        assert set(map(naive.division, listed)) <= expected
-        if any(split.gain for split in decision.best) or rules.categories != "subset":
-            assert len(listed) == len(expected)
+        assert set(map(naive.division, listed)) == expected
+        assert len(listed) == len(expected)
         score = naive.gain_ratio if rules.criterion == "gain_ratio" else naive.gain
-        for split, same in zip(decision.best, listed, strict=True):
+        for split, same in zip(decision.best, listed, strict=False):
             assert float(split.score) == float(round(score(rows, same, rules), 60))
 
 
@@ -100,7 +101,7 @@ def test_audit_and_the_naive_judge_agree_on_altered_trees(kind):
         for _ in range(3):
             tree = altered(right, rows, rules, random)
             expected = "conforms" if naive.is_right(tree, rows, rules) else "faulty"
-            report = audit(as_tree(tree), table, rules, screen=random.random() < 0.7)
+            report = audit(as_tree(tree), table, rules, strict=True, screen=random.random() < 0.7)
             assert report.verdict == expected, (rows, rules, tree, report.findings)
             verdicts[expected] += 1
     assert min(verdicts["conforms"], verdicts["faulty"]) >= 5

@@ -98,7 +98,7 @@ def test_a_subtree_passes_just_when_some_way_of_breaking_ties_prunes_to_it(kind)
         rules = evolve(rules, ccp_alpha=random.choice(ALPHAS))
         right = {naive_pruning.cost_complexity(tree, rows, rules) for tree in full}
         for tree in naive_pruning.subtrees(random.choice(full), rows, rules):
-            report = audit(as_tree(tree), table_of(rows), rules)
+            report = audit(as_tree(tree), table_of(rows), rules, strict=True)
             assert report.verdict == ("conforms" if tree in right else "faulty"), (
                 rows,
                 rules,
@@ -133,7 +133,7 @@ def test_a_subtree_passes_just_when_best_first_growth_can_reach_it(kind):
         orders = (naive.first, lambda tied: tied[-1])
         right = {naive_pruning.best_first(t, rows, rules, order) for t in full for order in orders}
         for tree in naive_pruning.subtrees(random.choice(full), rows, rules):
-            report = audit(as_tree(tree), table_of(rows), rules)
+            report = audit(as_tree(tree), table_of(rows), rules, strict=True)
             assert report.verdict == ("conforms" if tree in right else "faulty"), (
                 rows,
                 rules,
@@ -157,15 +157,18 @@ def test_either_of_two_tied_splits_may_be_the_last_that_fits(last):
     assert audit(tree, table, evolve(CART, max_leaves=5)).verdict == "faulty"
 
 
-def test_a_pruned_leaf_may_rest_on_any_subset_that_gains_nothing():
-    """XOR of {a, b} | {c, d} with x1: parting {a, c} from {b, d} first costs more leaves."""
-    rows = [[c, x] for c in "abcd" for x in "uv"]
-    table = Table.of(rows, [int((c in "bcd") ^ (x == "u")) for c, x in rows])
-    # dtref's own ties give 4 pure leaves, which save 1/6 each; other ties need 6, saving 1/10.
+@pytest.mark.parametrize("categories", ["abcd", "abcdefghijkl"])
+def test_a_pruned_leaf_may_rest_on_any_subset_that_gains_nothing(categories):
+    """XOR of `x0 = a` with x1, where a weighs as much as the rest, so that nothing gains."""
+    rows = [[c, x] for c in categories for x in "uv"]
+    weights = [len(categories) - 1 if c == "a" else 1 for c, _ in rows]
+    table = Table.of(rows, [int((c == "a") ^ (x == "u")) for c, x in rows], weights)
+    # Setting a apart gives 4 pure leaves, which save 1/6 each. Any other subset needs 6.
     rules = evolve(CART, ccp_alpha=Fraction(1, 8))
     assert fit(table, rules).leaf_count == 4
     assert audit(0, table, rules).ok
-    assert audit(0, table, evolve(CART, ccp_alpha=Fraction(1, 20))).verdict == "faulty"
+    if len(categories) == 4:
+        assert audit(0, table, evolve(CART, ccp_alpha=Fraction(1, 20))).verdict == "faulty"
 
 
 @pytest.mark.parametrize("kind", ["id3", "c4.5", "cart", "cart-regression", "absolute_error"])

@@ -1,0 +1,162 @@
+"""The screen changes no tree and no verdict, on inputs built to hurt it."""
+
+import sys
+from random import Random
+
+import numpy as np
+import pytest
+from attrs import evolve
+from flint import arb, ctx
+
+from dtref import CART, J48, PRESETS, Node, Table, audit, fit
+from dtref.trees.screen import amounts, scan
+from tests.tree_cases import seeds
+
+HUGE = 1e308
+FEATURES = (
+    [0, 1],
+    [0, 1, 2, 3],
+    "abc",
+    "abcde",
+    [x / 10 for x in range(30)],
+    [2**53 + x for x in range(5)],
+    [10**30 + x for x in range(3)],
+    [1 + x * 2**-52 for x in range(4)],
+    [x * 5e-6 for x in range(12)],
+    [-HUGE, -5e-324, 0.0, 5e-324, HUGE],
+    np.float32(1) + np.arange(5, dtype=np.float32) * np.float32(2**-23),
+)
+TARGETS = (
+    [0, 1, 2],
+    [1e9 + y / 10 for y in range(5)],
+    [0, 1, 1 + 1e-15, 1 - 1e-15],
+    [2**60 + y for y in range(3)],
+    [0, 1e-20, 3e-20, 1e20],
+    np.array([0.1, 0.2, 0.7], dtype=np.float32),
+)
+WEIGHTS = (
+    None,
+    None,
+    [1, 2, 3],
+    [0, 0.1, 0.2, 1],
+    [1, 10**17],
+    [1, 1 + 1e-15],
+    [10**15, 10**15 + 1],
+)
+OPTIONS = {
+    "categories": ["multiway", "subset", "one-vs-rest", "by-mean"],
+    "numbers": ["threshold", "multiway"],
+    "threshold": ["lower", "training-value"],
+    "missing": ["fractional", "best-side", "majority", "stay"],
+    "weight_bits": [16],
+    "max_depth": [1, 3],
+    "max_leaves": [2, 5],
+    "min_leaf": [1, 2, 3, 0.3],
+    "min_leaf_rows": [2],
+    "min_split_rows": [4],
+    "min_gain": [0, 0.125],
+    "min_decrease": [0.01, 0.125],
+    "min_gap": [0.1, 1],
+    "min_impurity": [0.25],
+    "ccp_alpha": [0, 0.05],
+    "average_guard": [True],
+    "tolerance": [0.02],
+}
+CRITERIA = {
+    "classification": ["gini", "entropy", "gain_ratio", "misclassification"],
+    "regression": ["squared_error", "absolute_error", "poisson"],
+}
+
+
+def hurtful(random, preset, sizes, **fixed):
+    rules, size = PRESETS[preset], random.choice(sizes)
+    changes = {k: random.choice(v) for k, v in OPTIONS.items() if random.random() < 0.1}
+    if rules is not J48 and random.random() < 0.5:
+        changes["criterion"] = random.choice(CRITERIA[rules.task])
+    if changes.get("criterion") == "poisson":
+        changes["positive_means"] = random.random() < 0.5
+    rules = evolve(rules, **{"min_split_rows": 2, "min_leaf_rows": 1, **changes, **fixed})
+
+    def drawn(pool, gaps=0):
+        values = [np.nan if random.random() < gaps else random.choice(pool) for _ in range(size)]
+        return np.array(values, np.float32) if isinstance(pool, np.ndarray) else values
+
+    gaps, narrow = random.choice([0, 0, 0.15]), rules.feature_precision == "float32"
+    pools = [pool for pool in FEATURES if not (narrow and pool[-1] is HUGE)]
+    columns = {f"x{i}": drawn(random.choice(pools), gaps) for i in range(random.randint(1, 3))}
+    if random.random() < 0.3:
+        columns["twin"] = columns["x0"]
+    targets = random.choice(TARGETS if rules.task == "regression" else ["pq", "pq", "pqr", "pqrst"])
+    weights = random.choice(WEIGHTS)
+    return Table.of(columns, drawn(targets), weights and [1, *drawn(weights)[1:]]), rules
+
+
+def outcome(report):
+    return report.verdict, [(f.node, f.kind, f.severity, f.shortfall) for f in report.findings]
+
+
+def assert_same(random, table, rules):
+    tree = fit(table, rules)
+    assert tree == fit(table, rules, screen=False), rules
+    assert audit(tree, table).ok, rules
+    # Without the weights and limits, another tree grows. It is often nearly right.
+    other = evolve(rules, min_leaf=0, min_gain=None, min_decrease=0, max_depth=2)
+    suspect = fit(evolve(table, weights=None, unit=1), other)
+    suspect = evolve(
+        suspect, nodes=tuple(Node(n.test, n.children, n.prediction) for n in suspect.nodes)
+    )
+    rules = evolve(rules, max_depth=2)
+    strict = random.random() < 0.5
+    on, off = (audit(suspect, table, rules, screen=s, strict=strict) for s in (True, False))
+    assert outcome(on) == outcome(off), rules
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_small_tables(preset):
+    for seed in seeds(30):
+        random = Random(f"{preset} {seed}")
+        assert_same(random, *hurtful(random, preset, (2, 4, 8, 14, 20)))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_many_batches_and_counting_by_value(preset, monkeypatch):
+    monkeypatch.setattr(scan, "BATCH_ROWS", 24)
+    monkeypatch.setattr(scan, "PIECE_CELLS", 96)
+    monkeypatch.setattr(sys.modules["dtref.trees.screen.shortlist"], "BATCH_ROWS", 24)
+    for seed in seeds(6):
+        random = Random(f"{preset} {seed}")
+        assert_same(random, *hurtful(random, preset, (60, 120), max_depth=3))
+
+
+def near_ties(criterion):
+    """Two features that each set one of two heavy rows apart, and differ by a part in 1e17."""
+    rules = evolve(CART, criterion=criterion, max_depth=1)
+    for seed in range(30):
+        random = Random(seed)
+        heavy, other = (random.randint(10**16, 10**17) for _ in range(2))
+        part = random.randint(1, heavy - 1)  # The second row is in two pieces, which round apart.
+        weights = [heavy, part, heavy - part + random.choice([-1, 1]), other]
+        rows = [[0, 1], [1, 0], [1, 0], [1, 1]]
+        yield Table.of(rows, [3, 3, 3, 1], weights), rules
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "gain_ratio", "squared_error", "poisson"])
+def test_near_ties_are_decided_rightly_only_because_of_the_margin(criterion, monkeypatch):
+    right = [fit(*case, screen=False) for case in near_ties(criterion)]
+    assert [fit(*case) for case in near_ties(criterion)] == right
+    monkeypatch.setattr(amounts, "SAFETY", 0)
+    assert [fit(*case) for case in near_ties(criterion)] != right
+
+
+def test_numpy_takes_logarithms_as_closely_as_the_bound_assumes():
+    generator = np.random.default_rng(0)
+    powers = 2 ** np.arange(1, 63)
+    spread = np.rint(2 ** generator.uniform(1, 62, 10_000)).astype(np.int64)
+    whole = np.concatenate([np.arange(2, 10_000), powers, powers + 1, powers[1:] - 1, spread])
+    numbers = whole.astype(float)
+    assert np.log2(np.ones(9)).tolist() == [0] * 9
+    assert (np.log2(whole) == np.log2(numbers)).all()
+    with ctx.workprec(100):
+        for number, found in zip(numbers.tolist(), np.log2(numbers).tolist(), strict=True):
+            true = arb(number).log() / arb(2).log()
+            assert abs(arb(found) - true) < true * 2.0**-47
