@@ -98,7 +98,8 @@ def outcome(report):
 def assert_same(random, table, rules):
     tree = fit(table, rules)
     assert tree == fit(table, rules, screen=False), rules
-    assert audit(tree, table).ok, rules
+    hidden = rules.max_leaves and rules.ccp_alpha is not None  # Pruned leaves used up the limit.
+    assert audit(tree, table).verdict in ("conforms", hidden and "inconclusive"), rules
     # Without the weights and limits, another tree grows. It is often nearly right.
     other = evolve(rules, min_leaf=0, min_gain=None, min_decrease=0, max_depth=2)
     suspect = fit(evolve(table, weights=None, unit=1), other)
@@ -126,6 +127,14 @@ def test_many_batches_and_counting_by_value(preset, monkeypatch):
     for seed in seeds(6):
         random = Random(f"{preset} {seed}")
         assert_same(random, *hurtful(random, preset, (60, 120), max_depth=3))
+
+
+def test_a_limit_on_leaves_under_a_tolerance():
+    """Here a node's best splits differ in gain by enough to change the order of growth."""
+    random = Random("cart-multiway 21")
+    table, rules = hurtful(random, "cart-multiway", (60, 120), max_depth=3)
+    assert rules.max_leaves and rules.tolerance
+    assert_same(random, table, rules)
 
 
 def near_ties(criterion):

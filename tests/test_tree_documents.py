@@ -10,7 +10,18 @@ import pytest
 from attrs import evolve
 
 import dtref
-from dtref import CART, PRESETS, Cut, Groups, InputError, Table, fit, from_document, from_nested
+from dtref import (
+    CART,
+    PRESETS,
+    Cut,
+    Groups,
+    InputError,
+    Table,
+    datasets,
+    fit,
+    from_document,
+    from_nested,
+)
 from dtref.formats.settings import changed, describe_rules, parse_settings
 from tests.tree_cases import seeds
 
@@ -143,6 +154,11 @@ def test_malformed_files(name, tmp_path):
         loaded(tmp_path, text)
 
 
+def test_a_leaf_with_counts_and_no_prediction_survives():
+    tree = from_document({"nodes": [{"predict": None, "weight": 2}]})
+    assert from_document(dtref.to_document(tree)) == tree
+
+
 def test_a_nested_dict_may_share_a_subtree_but_not_contain_itself():
     shared = {"y": {0: "a", 1: "b"}}
     assert from_nested({"x": {0: shared, 1: shared}}).leaf_count == 4
@@ -169,7 +185,7 @@ def test_the_keys_of_a_nested_dict(branches, test):
 
 
 def test_a_nested_dict_that_went_through_json_still_matches_its_table(tmp_path):
-    fight = dtref.datasets.load("fight")
+    fight = datasets.load("fight")
     nested = dtref.to_nested(fit(fight, "id3"))
     for text in (json.dumps(nested), repr(nested)):
         assert dtref.audit(loaded(tmp_path, text), fight, "id3").ok

@@ -69,7 +69,7 @@ def _node_json(node: Node, regression: bool) -> Json:
         keys["surrogates"] = [
             {**split_json(s.test), "branches": list(s.branches)} for s in node.surrogates
         ]
-    return keys or {"predict": None}
+    return keys if node.test else {"predict": None, **keys}
 
 
 def from_document(document: Mapping[str, object]) -> Tree:

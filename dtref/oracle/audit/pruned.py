@@ -79,9 +79,10 @@ def _decreases(tree: Tree, hearings: Mapping[int, Hearing]) -> dict[int, Impurit
     for place, hearing in hearings.items():
         test, best = tree.nodes[place].test, hearing.decision.best
         if test or isinstance(judge_stop(hearing), Finding):
-            # Splits that tie on gain ratio can differ in gain.
+            # Splits that tie on gain ratio, or within a tolerance, can differ in gain.
             name = test and hearing.sample.table.column(test.feature).name
-            own = [split for split in best if split.test.feature == name] or best
+            alike = [split for split in best if split.test.feature == name]
+            own = [split for split in alike if split.test == test] or alike[:1] or best
             decreases[place] = hearing.sample.weight * min((s.gain for s in own), default=0)
     return decreases
 
