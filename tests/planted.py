@@ -53,6 +53,7 @@ TREE_MISTAKES = {  # Each with the presets that it applies to, and words of its 
     "hidden-depth-8": (PRESETS, "depth limit of 8"),
     "hidden-min-split": (PRESETS, "fewer than 3 rows"),
     "splits-pure-nodes": (CLASSES, "pure nodes are split"),
+    "splits-on-a-constant": ((ID3,), "every row the same way"),
     "first-row-leaf": (PRESETS, "its first row"),
     "median-leaf": ((REGRESSION,), "median"),
     "drops-duplicates": (PRESETS, "repeated rows"),
@@ -271,7 +272,7 @@ class Learner:
             known = [[value for value in group if value is not None] for group in groups]
             yield {"groups": known, "missing": branch.get(None)}, branch.get
 
-    def splits(self, rows, column):
+    def splits(self, rows, column, idles):
         on = self.on
         for test, branch_of in self.tests(rows, column):
             branches = [[] for _ in test.get("groups", "ab")]
@@ -281,7 +282,7 @@ class Learner:
             filled = [branch for branch in branches if branch]
             sizes = [weight(branch) for branch in filled]
             least = self.min_leaf + ("min-leaf-off-by-one" in on and self.min_leaf > 0)
-            if len(filled) < 2 or min(sizes) < least:
+            if len(filled) < (1 if idles else 2) or min(sizes) < least:
                 continue
             known = [row for branch in filled for row in branch]
             shares = [size / sum(sizes) for size in sizes]
@@ -318,7 +319,8 @@ class Learner:
         for column in range(len(self.columns))[:end]:
             if column in used and "feature-used-once" in on:
                 continue
-            if splits := list(self.splits(rows, column)):
+            idles = "splits-on-a-constant" in on and column not in used
+            if splits := list(self.splits(rows, column, idles)):
                 by_ratio = "threshold-by-ratio" in on
                 nominees.append(self.pick(splits, lambda s, r=by_ratio: s.score if r else s.gain))
         if not nominees:

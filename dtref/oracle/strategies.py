@@ -200,7 +200,8 @@ def fit_cases(
         scale = names.__getitem__ if names else draw(st.just(float) | st.sampled_from(scales))
         return list(map(scale, levels))
 
-    kinds = draw(st.lists(st.sampled_from(scope.kinds), min_size=1, max_size=max_features))
+    width = draw(st.integers(1, max_features))  # All are drawn, so that it shrinks on its own.
+    kinds = [draw(st.sampled_from(scope.kinds)) for _ in range(max_features)]
     gaps = [None] * ("missing" in scope.accepts and draw(st.booleans()))
     categories = {"categorical": generate.CATEGORIES[0]}
     cells = [values(categories.get(kind), scope.scales) + gaps for kind in kinds]
@@ -212,8 +213,8 @@ def fit_cases(
     row = st.tuples(*map(st.sampled_from, [*cells, labels, amounts]))
     rows = draw(st.lists(row, min_size=1, max_size=max_rows))
     case = FitCase(
-        tuple(Feature(column_name(place), kind) for place, kind in enumerate(kinds)),
-        tuple(row[:-2] for row in rows),
+        tuple(Feature(column_name(place), kind) for place, kind in enumerate(kinds[:width])),
+        tuple(row[:width] for row in rows),
         tuple(row[-2] for row in rows),
         tuple(row[-1] for row in rows) if weighted else None,
     )

@@ -14,8 +14,8 @@ from tests.campaign import check_mistake, check_right
 
 def mistakes(seeds, names, **plan):
     runs = caught = small = named = 0
-    for number, name in enumerate([*planted.TREE_MISTAKES, *planted.MEASURE_MISTAKES]):
-        for seed in seeds if not names or name in names else ():
+    for seed in seeds:
+        for number, name in enumerate(names or [*planted.TREE_MISTAKES, *planted.MEASURE_MISTAKES]):
             started = time.process_time()
             result, words = check_mistake(name, number + seed, seed=seed, **plan)
             sizes = [failure.outcome.case.size[0] for failure in result.failures]

@@ -26,6 +26,7 @@ from dtref.trees import Rules
 Scale = Callable[[int], float]
 """Turns the small whole numbers 0, 1, 2, … into the values of a column."""
 
+MOST_ROWS = 300
 PLAIN: Scale = float
 SCALES: tuple[Scale, ...] = (
     lambda k: k - 3.0,
@@ -103,7 +104,7 @@ class Scope:
         )
 
 
-def fit_case(random: Random, scope: Scope, most_rows: int = 300) -> FitCase:
+def fit_case(random: Random, scope: Scope, most_rows: int = MOST_ROWS) -> FitCase:
     """A table of one of several shapes, dressed in the values that real data has.
 
     >>> fit_case(Random(0), Scope(Rules(), frozenset(["numeric"])), most_rows=5).needs
@@ -195,7 +196,7 @@ def _deep(random: Random, scope: Scope) -> Codes:
 
 def _long(random: Random, _: Scope) -> Codes:
     """More rows and values than a program that samples or bins will look at."""
-    rows = random.randint(70, 300)
+    rows = random.randint(70, MOST_ROWS)
     step, stray = random.randrange(rows), random.randrange(rows)
     targets = [int((row > step) != (row == stray)) for row in range(rows)]
     return [_codes(random, rows, 3), list(range(rows))], targets

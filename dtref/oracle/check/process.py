@@ -123,7 +123,8 @@ class _Child:
                 self._errors.extend(chunk[-KEPT_ERROR_BYTES:])
 
     def exchange(self, request: Message, seconds: float) -> Message | Trouble:
-        self._errors.clear()
+        if "id" in request:  # What it wrote while starting explains a failed handshake.
+            self._errors.clear()
         self._requests.put(json.dumps(request, ensure_ascii=False).encode() + b"\n")
         line = self._next_line(seconds)
         if line is None:

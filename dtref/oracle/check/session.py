@@ -10,7 +10,7 @@ from toolz import groupby
 from dtref.errors import InputError
 from dtref.oracle.check.cases import Case, FitCase, MeasureCase, Message
 from dtref.oracle.check.formulas import diagnose_measure
-from dtref.oracle.check.generate import Scope, fit_case, measure_case
+from dtref.oracle.check.generate import MOST_ROWS, Scope, fit_case, measure_case
 from dtref.oracle.check.judge import Outcome, judge
 from dtref.oracle.check.plan import Plan
 from dtref.oracle.check.program import NotStarted, Program
@@ -22,6 +22,7 @@ from dtref.oracle.diagnosis.trees import Diagnosis, Sighting, diagnose
 READABLE_ROWS = 10
 EVIDENCE = 150
 """How many cases are drawn, for the diagnosis, even when a small failure is already in hand."""
+EVIDENCE_ROWS = 24
 SHRINK_STEPS = 400
 SHRINK_SECONDS = 20
 """For one kind of failure. Only a very slow program gets near it."""
@@ -81,8 +82,9 @@ class Session:
     def search(self, done: Callable[[int], bool]) -> None:
         """Draw cases until `done` says so of their number, or a failure is well documented."""
         while not (done(len(self.drawn)) or self._troubled() or self._documented()):
-            if self.op == "fit":
-                self._try(fit_case(self._random, self._scope))
+            if self.op == "fit":  # A wrong learner can be very slow on a large table.
+                most_rows = EVIDENCE_ROWS if self._new else MOST_ROWS
+                self._try(fit_case(self._random, self._scope, most_rows))
             else:
                 self._try(measure_case(self._random, self.op, self._scope))
 

@@ -10,6 +10,7 @@ from dtref.columns import Array
 from dtref.oracle.diagnosis import scores
 from dtref.oracle.diagnosis.scene import Field, Scene
 from dtref.oracle.diagnosis.scores import Candidates, Impurity, Score
+from dtref.trees.sample import UNKNOWN
 
 NOISE = 1e-9
 """Two floats this close, relative to their size, may be equal."""
@@ -36,6 +37,8 @@ class Habits:
     """Which of a feature's splits are tried."""
     stops: Callable[[Scene], bool] = lambda scene: False
     stops_when_pure: bool = True
+    idles: bool = False
+    """Whether it makes tests that send every row one way, where nothing gains."""
     slack: Callable[[Scene], float] = lambda scene: 0
     """How far scores can be out."""
     gives_up: bool = False
@@ -89,7 +92,10 @@ class Habits:
         may_stop, winners = self.choices(scene)
         if (test := scene.node.test) is None:
             return may_stop and self.would_predict(scene, scene.node.prediction)
-        mark = scene.mark(scene.sample.branches(test))
+        branches = scene.sample.branches(test)
+        if len(set(branches.tolist()) - {UNKNOWN}) < 2:
+            return self.idles and self.winners(scene)[1] <= NOISE * scene.impurity
+        mark = scene.mark(branches)
         return any(
             f.column.name == test.feature and mark in f.marks[p].tolist() for f, p in winners
         )

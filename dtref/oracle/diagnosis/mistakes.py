@@ -191,7 +191,10 @@ def _searches() -> Iterator[Suspect]:
     yield _habit("only rows that differ in target from the next one offer a cut", offers=changes)
     yield _habit("categories are split as if they were ordered numbers", offers=runs)
     yield _habit("only groups of one or two categories are tried", offers=pairs)
-    yield _habit("pure nodes are split", stops_when_pure=False)
+    idle = "it tests a feature that sends every row the same way, where no other gains"
+    yield _habit(idle, "idle", idles=True)
+    yield _habit("pure nodes are split", "idle", stops_when_pure=False)
+    yield _habit(f"pure nodes are split, and {idle}", "idle", stops_when_pure=False, idles=True)
     yield _habit(
         "it stops as soon as any feature is constant",
         stops=lambda s: len(s.fields) < len(s.sample.table.features),

@@ -124,7 +124,7 @@ class _Trial:
             families or len(self._failures) < 3
         ):  # Two causes can be made to fit almost any one tree.
             return
-        sample = self._failures[:: 1 + len(self._failures) // 16]
+        sample = self._failures[:: 1 + len(self._failures) // 10]
         shares = {s: sum(self._explains(s, failure) for failure in sample) for s in known}
         partial = sorted(filter(shares.get, known), key=lambda s: -shares[s])
         likely = list(islice(unique(partial, lambda s: s.family or s.text), MOST_COMBINED))
