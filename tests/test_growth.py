@@ -245,3 +245,30 @@ def test_collapse_drops_a_split_that_saves_no_error():
 def test_rules_that_make_no_sense_are_refused(changes, cause):
     with pytest.raises(InputError, match=cause):
         Rules(**changes)
+
+
+@pytest.mark.parametrize(
+    ("table", "rules", "cause"),
+    [
+        (line("ab"), "cart-regression", "regression needs numbers"),
+        (line([-1, 2]), evolve(CART, criterion="poisson"), "at least 0"),
+        (line(range(2001)), CART, "2,000 classes"),
+        (line("ab"), "c5", "no rules are called 'c5'"),
+    ],
+)
+def test_a_target_that_the_rules_cannot_learn_is_refused(table, rules, cause):
+    with pytest.raises(InputError, match=cause):
+        fit(table, rules)
+
+
+def test_measures_of_one_class_and_of_a_column_with_no_values():
+    number, empty = dtref.measure(Table.of([[1, None], [2, None], [4, None]], list("aaa"))).features
+    assert (number.threshold, number.information_gain) == (Fraction(3, 2), 0)
+    assert (empty.information_gain, empty.conditional_entropy, empty.gain_ratio) == (0, None, None)
+
+
+def test_progress_rises_from_zero_with_each_level():
+    shares = []
+    tree = fit(line("abababab"), progress=shares.append)
+    assert (len(shares), shares[0]) == (tree.depth, 0)
+    assert shares == sorted(set(shares)) and shares[-1] < 1

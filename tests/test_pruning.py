@@ -3,11 +3,13 @@
 from fractions import Fraction
 from itertools import pairwise, product
 from random import Random
+from statistics import NormalDist
 
 import pytest
 from attrs import evolve
 
 from dtref import CART, PRESETS, InputError, Table, audit, fit, pruning_path, to_nested
+from dtref.trees.prune.estimates import estimated_errors
 from tests import naive, naive_pruning
 from tests.tree_cases import (
     TEXTBOOK,
@@ -201,3 +203,45 @@ def test_min_decrease_is_met_by_equality_and_scaled_by_the_share_of_the_node():
     stricter = evolve(CART, min_decrease=Fraction(1, 5))
     assert to_nested(fit(table, stricter)) == {"x0": {"<= 3.5": "a", "> 3.5": "b"}}
     assert [(f.node, f.kind) for f in audit(enough, table, stricter).findings] == [(2, "late-stop")]
+
+
+@pytest.mark.parametrize("preset", ["id3", "c4.5", "cart", "cart-multiway"])
+@pytest.mark.parametrize(
+    "changes",
+    [{"pruning": "error-based"}, {"collapse": True}, {"max_leaves": 6}, {"ccp_alpha": 0.03}],
+    ids=str,
+)
+def test_a_tree_grown_with_the_columns_reversed_is_never_called_faulty(preset, changes):
+    rules = evolve(PRESETS[preset], **changes)
+    for seed in (*seeds(6), 32):  # Under ID3, the last raises a branch that a tie chose.
+        table = table_of(random_rows(Random(f"{preset} {seed}"), rules, (12, 20, 30)))
+        tree = fit(evolve(table, features=table.features[::-1]), rules)
+        report = audit(tree, table, strict=True)
+        assert report.verdict != "faulty", (seed, report.findings)
+
+
+@pytest.mark.parametrize(("rows", "rate"), [(6, 0.206), (9, 0.143), (1, 0.75)])
+def test_quinlans_upper_limits_for_a_leaf_without_errors(rows, rate):
+    assert round(float(estimated_errors(rows, 0, Fraction(1, 4))) / rows, 3) == rate
+
+
+@pytest.mark.parametrize(("rows", "errors"), [(16, 1), (14, 5), (100, 37), (Fraction(7, 2), 2)])
+def test_with_errors_the_limit_is_wilsons_with_half_an_error_added(rows, errors):
+    limit = float(estimated_errors(rows, errors, Fraction(1, 4)))
+    deviation = (limit * (1 - limit / rows)) ** 0.5
+    assert (limit - errors - 0.5) / deviation == pytest.approx(NormalDist().inv_cdf(0.75))
+
+
+def test_estimates_at_the_edges():
+    none, half, one = (float(estimated_errors(6, Fraction(e, 2), Fraction(1, 4))) for e in range(3))
+    assert half == pytest.approx((none + one) / 2)
+    assert float(estimated_errors(0, 0, Fraction(1, 4))) == 0
+    assert float(estimated_errors(Fraction(3, 2), 1, Fraction(1, 4))) == 1.5
+
+
+def test_a_search_of_ties_that_is_cut_short_is_inconclusive(monkeypatch):
+    table = Table.of([[x] for x in range(8)], list("aabbaabb"))
+    rules = evolve(CART, ccp_alpha=0)
+    assert audit("a", table, rules).verdict == "faulty"
+    monkeypatch.setattr("dtref.oracle.audit.pruned.MAX_TRIALS", 0)
+    assert audit("a", table, rules).verdict == "inconclusive"

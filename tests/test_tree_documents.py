@@ -154,8 +154,8 @@ def test_malformed_files(name, tmp_path):
         loaded(tmp_path, text)
 
 
-def test_a_leaf_with_counts_and_no_prediction_survives():
-    tree = from_document({"nodes": [{"predict": None, "weight": 2}]})
+def test_a_nameless_target_and_a_leaf_with_no_prediction_survive():
+    tree = from_document({"nodes": [{"predict": None, "weight": 2}], "target": ""})
     assert from_document(dtref.to_document(tree)) == tree
 
 

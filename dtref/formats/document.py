@@ -35,7 +35,7 @@ def to_document(tree: Tree) -> dict[str, Json]:
     nodes: Json = [_node_json(node, tree.task == "regression") for node in tree.nodes]
     return {
         "format": FORMAT,
-        **{key: value for key, value in about.items() if value},
+        **{key: value for key, value in about.items() if value or value == ""},
         "nodes": nodes,
     }
 

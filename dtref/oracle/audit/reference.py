@@ -5,6 +5,7 @@ Such a tree is compared with the one that dtref grows and prunes from the same r
 """
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from attrs import evolve, frozen
 
@@ -34,6 +35,19 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
     def reference(sample: Sample) -> Tree:
         return pruned(grow(Frontier.of([sample]), rules), sample, rules)[0]
 
+    raising = rules.pruning == "error-based" and rules.raising
+    tied_below = cache(lambda place: _has_ties(nodes[place].sample, rules))
+
+    def doubted(found: Finding) -> Finding:
+        """Weka's order of ties is one of its rules. Under others, any order is right.
+
+        With raising, a tie anywhere counts: a node may have been grown on other rows than it has.
+        """
+        if rules.tolerance or not tied_below(0 if raising else found.node):
+            return found
+        reason = f"{found.reason}, unless ties were broken otherwise"
+        return evolve(found, severity="undecided", reason=reason)
+
     waiting = [(0, reference(nodes[0].sample), 0)]
     while waiting:
         place, model, twin = waiting.pop()
@@ -57,7 +71,8 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
                 else judge_stop(hearing)
             )
             if node.feature and isinstance(judgement, Finding) and judgement.severity == "wrong":
-                yield place, judgement
+                may_be_raised = raising and judgement.kind != "illegal-split"
+                yield place, doubted(judgement) if may_be_raised else judgement
             elif node.feature and any(test == split.test for split in hearing.decision.best):
                 yield place, judgement  # A tie, or rounding: each child starts afresh.
                 waiting += [
@@ -74,18 +89,7 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
                     else "it is a leaf, but pruning keeps a split here"
                 )
                 found = Finding(place, "pruning", "wrong", reason, best=(test,) if test else ())
-                # Weka's order of ties is one of its rules. Under others, any order is right.
-                doubt = not rules.tolerance and _has_ties(sample, rules)
-                yield (
-                    place,
-                    evolve(
-                        found,
-                        severity="undecided",
-                        reason=f"{reason}, unless ties were broken otherwise",
-                    )
-                    if doubt
-                    else found,
-                )
+                yield place, doubted(found)
 
 
 def _has_ties(sample: Sample, rules: Rules) -> bool:
