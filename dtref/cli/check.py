@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -91,6 +92,7 @@ def check(
     )
     with (
         _ending_on_signals(),
+        _scratch_for_hypothesis(),
         Harness(command, timeout) as harness,
         progress_bar("Checking") as bar,
     ):
@@ -127,6 +129,19 @@ def _ending_on_signals() -> Iterator[None]:
     finally:
         for number, handler in zip(numbers, before, strict=True):
             signal.signal(number, handler)
+
+
+@contextmanager
+def _scratch_for_hypothesis() -> Iterator[None]:
+    """It would otherwise leave a cache in the user's folder."""
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    with TemporaryDirectory() as scratch:
+        set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
 
 
 def vectors(

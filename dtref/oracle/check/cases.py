@@ -91,7 +91,7 @@ class FitCase:
         """What makes one failure easier to read than another."""
         values = {*self.targets, *(self.weights or ()), *(c for row in self.rows for c in row)}
         text = len(str(plain((self.rows, self.targets, self.options))))
-        odd = sum(isinstance(value, str) and not value.islower() for value in values)
+        odd = sum(not v.islower() if isinstance(v, str) else v not in (0, 1) for v in values)
         return len(self.rows), len(self.columns), len(self.needs), text, len(values), odd
 
     @property

@@ -27,6 +27,8 @@ Scale = Callable[[int], float]
 """Turns the small whole numbers 0, 1, 2, … into the values of a column."""
 
 MOST_ROWS = 300
+CLOSEST = 3e-9
+"""Scores that are nearer than this could pass for equal in a right program."""
 PLAIN: Scale = float
 SCALES: tuple[Scale, ...] = (
     lambda k: k - 3.0,
@@ -215,7 +217,7 @@ def _near_tie(random: Random, scope: Scope) -> Codes:
     scores = score(Candidates(sums, 0, scope.rules.task), impurity)
     order = scores.argsort(kind="stable")
     gaps = np.diff(scores[order]).round(13)
-    closest = np.where(gaps > 0, gaps, np.inf).argsort(kind="stable")
+    closest = np.where(gaps > CLOSEST, gaps, np.inf).argsort(kind="stable")
     place = random.choice(closest[: random.choice((2, 8, 40))].tolist())
     columns = [
         [int(row >= left) for left, n in zip(lefts[pick], counts, strict=True) for row in range(n)]

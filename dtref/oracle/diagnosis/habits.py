@@ -86,7 +86,7 @@ class Habits:
             return True, []
         weak = most <= max([*limits, 0 if self.gives_up else -math.inf]) + margin
         pruned = rules.pruning != "none" or rules.collapse or rules.ccp_alpha or rules.max_leaves
-        return bool(weak or not winners or pruned), winners
+        return bool(weak or pruned or not winners or (pure and self.gives_up)), winners
 
     def would_make(self, scene: Scene) -> bool:
         may_stop, winners = self.choices(scene)

@@ -108,8 +108,8 @@ class _Trial:
 
     def fitting(self, rules: Rules) -> Iterator[Suspect]:
         known = suspects(rules, self._extent())
-        first = self._failures[0]
-        if audit(first.tree, first.table, first.rules).ok:  # Its fault lies beyond tree and rules.
+        one = self._failures[0]
+        if audit(one.tree, one.table, one.rules).ok:  # Its fault lies beyond tree and rules.
             return
         # Habits are judged in floats. They can explain nothing that floats cannot see.
         faithful = Suspect("", habits=(("gives_up", False),))
