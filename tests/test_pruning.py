@@ -220,6 +220,15 @@ def test_a_tree_grown_with_the_columns_reversed_is_never_called_faulty(preset, c
         assert report.verdict != "faulty", (seed, report.findings)
 
 
+@pytest.mark.parametrize("preset", ["id3", "c4.5", "cart"])
+def test_raising_a_branch_loses_no_rows(preset):
+    rules = evolve(PRESETS[preset], pruning="error-based")
+    for seed in seeds(40):
+        rows = random_rows(Random(f"{preset} {seed}"), rules, (12, 20, 30))
+        tree = fit(table_of(rows), rules)
+        assert sum(node.weight for node in tree.nodes if not node.test) == naive.weight(rows)
+
+
 @pytest.mark.parametrize(("rows", "rate"), [(6, 0.206), (9, 0.143), (1, 0.75)])
 def test_quinlans_upper_limits_for_a_leaf_without_errors(rows, rate):
     assert round(float(estimated_errors(rows, 0, Fraction(1, 4))) / rows, 3) == rate

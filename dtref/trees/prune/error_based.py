@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 from attrs import define, evolve, field
 from flint import arb, ctx
 
@@ -19,7 +20,7 @@ from dtref.trees.prune.steps import (
     rebuilt,
 )
 from dtref.trees.rules import Rules
-from dtref.trees.sample import Sample
+from dtref.trees.sample import UNKNOWN, UNSEEN, Sample
 from dtref.trees.tree import Node, Tree
 
 COLLAPSE_SLACK = Fraction(1, 1000)
@@ -106,8 +107,11 @@ class _Pruner:
         self.steps.append(step)
         return step.action == "raise"
 
-    def if_raised(self, node: Node, heaviest: int, sample: Sample) -> arb:
-        """The estimated errors of a branch that is given all its parent's rows."""
+    def if_raised(self, node: Node, heaviest: int, sample: Sample) -> arb | None:
+        """The estimated errors of a branch that is given all its parent's rows.
+
+        It is `None` if some test in the branch has no way onward for one of them.
+        """
         assert node.test is not None
         if not self.nodes[heaviest].test:
             return self.estimate(node.counts or ())
@@ -122,6 +126,9 @@ class _Pruner:
             if not len(rows):
                 total += 0 if whole else self.estimates[place]
             elif reached.test:
+                stranded = (UNSEEN, UNKNOWN) if self.rules.missing == "best-side" else (UNSEEN,)
+                if np.isin(rows.branches(reached.test), stranded).any():
+                    return None
                 waiting += zip(reached.children, divided(reached, rows, self.rules), strict=True)
             else:
                 counts = rows.tally("classification").counts
