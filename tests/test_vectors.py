@@ -136,3 +136,12 @@ def test_any_path_through_the_listed_answers_passes_the_audit(vectors):
             add(vector["nodes"], 0, nodes := [])
             case, plan = read_request(vector["request"]), Plan(rules=vector["rules"])
             assert judge(case, {"nodes": nodes}, plan).status == "right", name
+
+
+@pytest.mark.parametrize("preset", ["id3", "c4.5", "cart-regression"])
+@pytest.mark.parametrize("side", ["first", "last"])
+def test_the_near_ties_are_too_near_for_float32(vectors, monkeypatch, preset, side):
+    monkeypatch.setattr(planted, "round", lambda score, _: planted.single(score), raising=False)
+    vector = vectors[f"{preset}/float32-scores-{side}"]
+    answer = planted.answer(vector["request"], preset, {"rounded-scores", f"{side}-tie"})
+    assert not accepts(vector, answer)

@@ -140,11 +140,11 @@ def _misreadings() -> Iterator[Suspect]:
 
     def distinct(table: Table) -> Table:
         return table.take(
-            np.unique([*table.codes, table.target.codes], axis=1, return_index=True)[1]
+            np.unique([*table.records.T, table.target.codes], axis=1, return_index=True)[1]
         )
 
     def complete(table: Table) -> Table:
-        return table.take(np.flatnonzero((table.missing_codes != table.codes.T).all(axis=1)))
+        return table.take(np.flatnonzero((table.missing_codes != table.records).all(axis=1)))
 
     yield Suspect("weights are ignored", table=lambda table: evolve(table, weights=None, unit=1))
     yield Suspect("repeated rows count once", table=distinct)
