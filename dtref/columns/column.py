@@ -1,5 +1,6 @@
 """A column as its distinct values in order, and each row's place among them."""
 
+import math
 from bisect import bisect_left, bisect_right
 from decimal import Decimal
 from fractions import Fraction
@@ -11,7 +12,8 @@ from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import NDArray
 
 from dtref.errors import InputError
-from dtref.exact import Rational, exact, whole_numbers
+from dtref.exact import Rational, exact
+from dtref.exact.rational import quotient
 from dtref.exact.real import approximate
 
 Array: TypeAlias = NDArray[Any]
@@ -65,7 +67,7 @@ class Column:
     def number(self, code: int) -> Rational:
         """The exact value of a numeric level."""
         level = self.levels[code]
-        return exact(Fraction(float(level)) if self.binary else level)
+        return quotient(*float(level).as_integer_ratio()) if self.binary else exact(level)
 
     def value(self, code: int) -> Label | None:
         """The category or exact number that a code stands for; `None` if it is missing."""
@@ -103,47 +105,55 @@ class Column:
     @cached_property
     def integers(self) -> tuple[Array, int]:
         """The numeric levels as Python integers over a common denominator."""
-        if self.levels.dtype == np.float64:  # As `number`, without making a Fraction of each.
-            floats = self.levels.tolist()
-            numbers = floats if self.binary else map(Decimal, map(repr, floats))
-            ratios = [number.as_integer_ratio() for number in numbers]
-            denominators = list({bottom for _, bottom in ratios})
-            factors, common = whole_numbers(Fraction(1, bottom) for bottom in denominators)
-            factor = dict(zip(denominators, factors, strict=True))
-            whole = [top * factor[bottom] for top, bottom in ratios]
-        else:
-            whole, common = whole_numbers(map(self.number, range(len(self.levels))))
-        return frozen_array(np.array(whole, dtype=object)), common
+        tops, bottoms = np.zeros(len(self.levels), object), np.ones(len(self.levels), object)
+        plain = np.zeros(len(self.levels), dtype=bool)
+        if self.levels.dtype == np.float64 and not self.binary:
+            # These print with no exponent, so their digits without the point are whole numbers.
+            plain = (abs(self.levels) >= 1e-4) & (abs(self.levels) < 1e16)
+            text = " ".join(map(repr, self.levels[plain].tolist())).replace(".", "")
+            digits = np.fromstring(text, dtype=np.int64, sep=" ")
+            places = np.rint(np.log10(digits / self.levels[plain])).astype(int)
+            tops[plain], bottoms[plain] = digits, (10 ** np.arange(24, dtype=object))[places]
+        for code in (~plain).nonzero()[0].tolist():
+            tops[code], bottoms[code] = self.number(code).as_integer_ratio()
+        scale = math.lcm(*set(bottoms.tolist()))
+        whole = tops * (scale // bottoms)
+        common = math.gcd(scale, *whole.tolist())
+        return frozen_array(whole // common if common > 1 else whole), scale // common
+
+    @cached_property
+    def _answers(self) -> dict[object, Any]:
+        """What `rank` and `first_beyond` have already worked out."""
+        return {}
 
     def rank(self, threshold: Rational, *, strict: bool = False) -> int:
         """How many levels are at most the threshold, or below it if `strict`."""
-        # Rounding keeps order, so only the levels that round as the threshold does are in doubt.
-        with np.errstate(over="ignore"):
-            near = self.floats.dtype.type(approximate(threshold))
-        low = int(self.floats.searchsorted(np.nextafter(near, -np.inf), "left"))
-        high = int(self.floats.searchsorted(np.nextafter(near, np.inf), "right"))
-        search = bisect_left if strict else bisect_right
-        return search(range(high), threshold, low, key=self.number)
+        question = threshold.numerator, threshold.denominator, strict
+        if question not in self._answers:
+            # Rounding keeps order, so only levels that round as the threshold does are in doubt.
+            with np.errstate(over="ignore"):
+                near = self.floats.dtype.type(approximate(threshold))
+                low = int(self.floats.searchsorted(np.nextafter(near, -np.inf), "left"))
+                high = int(self.floats.searchsorted(np.nextafter(near, np.inf), "right"))
+            search = bisect_left if strict else bisect_right
+            self._answers[question] = search(range(high), threshold, low, key=self.number)
+        return int(self._answers[question])
 
-    def crowding(self, gap: float) -> int:
-        """An upper bound on how many levels can follow one of them within about this gap."""
-        if gap not in self._crowding:
-            reach = 0
-            if self.kind == "numeric":
-                with np.errstate(all="ignore"):
-                    floats = self.floats
-                    beyond = floats + 2 * gap + 4 * np.spacing(abs(floats))
-                    while (
-                        reach < len(floats)
-                        and not (floats[reach + 1 :] > beyond[: -reach - 1]).all()
-                    ):
-                        reach = 2 * reach + 1
-            self._crowding[gap] = reach
-        return self._crowding[gap]
+    def first_beyond(self, gap: float, precision: Precision) -> Array | None:
+        """For each code, the first that is more than the gap above it, in binary floats.
 
-    @cached_property
-    def _crowding(self) -> dict[float, int]:
-        return {}
+        It is `None` if that is always the next.
+        """
+        if (gap, precision) not in self._answers:
+            codes = np.arange(len(self.levels))
+            values = self.doubles(codes).astype("float32" if precision == "float32" else "float64")
+            firsts = values.searchsorted(values + values.dtype.type(gap), "right")
+            crowded = (firsts > codes + 1).any()
+            self._answers[gap, precision] = (
+                np.append(firsts, 0).astype(np.int32) if crowded else None
+            )
+        answer: Array | None = self._answers[gap, precision]
+        return answer
 
     def take(self, rows: Array) -> "Column":
         """The given rows, with only the levels that they use."""

@@ -10,9 +10,9 @@ from dtref.columns import Array, Column, encode
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
 from dtref.exact.real import approximate
-from dtref.trees.limits import counts_as_positive, least_branch, reaches
+from dtref.trees.limits import least_branch, reaches, sizes_by_value
 from dtref.trees.rules import Rules
-from dtref.trees.sample import Sample, sum_by
+from dtref.trees.sample import Sample
 from dtref.trees.tree import KNOWN_OR_MISSING, Cut
 
 
@@ -35,15 +35,12 @@ def midpoint(column: Column, low: int, high: int) -> Rational:
 
 def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int, int, int | None]]:
     """Each way to cut, lowest first: the levels on either side, and the side for missing rows."""
-    if rules.missing != "best-side":
-        sample = sample.where(column.codes[sample.rows] != column.missing_code)
-    levels, places = np.unique(column.codes[sample.rows], return_inverse=True)
+    levels, sizes = sizes_by_value(sample, column, rules)
     if len(levels) < 2:
         return []
-    amounts = np.ones_like(places), sample.weights, counts_as_positive(sample, rules).astype(int)
-    sizes = np.array([sum_by(places, amount, len(levels)) for amount in amounts])
+    rows, weight, _ = sizes.sum(axis=1).tolist()
     least = least_branch(
-        Fraction(sample.weight), len(sample), len(sample.table.target.levels), rules
+        Fraction(weight, sample.unit), rows, len(sample.table.target.levels), rules
     )
 
     def large_enough(left: Array) -> Array:
@@ -55,7 +52,8 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
     sides: dict[int | None, Array] = {None: large_enough(left)}
     if levels[-1] == column.missing_code:
         sides = {0: large_enough(left + sizes[:, -1:]), 1: large_enough(left)}
-    apart = far_apart(column, lows, highs, rules)
+    firsts = first_apart(column, rules)
+    apart = highs >= (0 if firsts is None else firsts.take(lows))
     return [
         (low, high, side)
         for place, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True))
@@ -64,15 +62,11 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
     ]
 
 
-def far_apart(column: Column, lows: Array, highs: Array, rules: Rules) -> Array:
-    """Whether each pair of levels differs by more than `rules.min_gap`. Missing is far from all."""
-    apart = np.ones(len(lows), dtype=bool)
-    if rules.min_gap:
-        pairs = np.flatnonzero(highs != column.missing_code)
-        number = np.float32 if rules.feature_precision == "float32" else np.float64
-        low, high = (column.doubles(codes[pairs]).astype(number) for codes in (lows, highs))
-        apart[pairs] = high > low + number(approximate(rules.min_gap))
-    return apart
+def first_apart(column: Column, rules: Rules) -> Array | None:
+    """For each code, the first that a threshold may separate from it; `None` if any may be."""
+    if not rules.min_gap or column.kind != "numeric":
+        return None
+    return column.first_beyond(approximate(rules.min_gap), rules.feature_precision)
 
 
 def cut_between(column: Column, low: int, high: int, missing: int | None, rules: Rules) -> Cut:

@@ -7,13 +7,14 @@ import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array
+from dtref.trees.keys import sum_by
 from dtref.trees.limits import early_stops
 from dtref.trees.rules import Rules
-from dtref.trees.sample import UNKNOWN, Sample, sum_by
+from dtref.trees.sample import UNKNOWN, Sample
 from dtref.trees.table import Table
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Frontier:
     """The samples at one depth. Each node's rows follow those of the node before it."""
 
@@ -125,8 +126,8 @@ class Frontier:
 
     def codes(self, features: Array) -> Array:
         """Each row's code in the feature given for its node."""
-        places: Array = (features * len(self.table)).repeat(self.sizes) + self.rows
-        return self.table.codes.take(places)
+        places: Array = self.rows * len(self.table.features) + features.repeat(self.sizes)
+        return self.table.records.take(places).astype(np.int32)
 
     def divide(self, branches: Array, arities: Array, rules: Rules) -> "Frontier":
         """The next level: `Sample.divide` for every node. A leaf has arity 0 and no branches."""
@@ -155,13 +156,3 @@ class Frontier:
             self.depth + 1,
             self.rounded,
         )
-
-
-def distinct_keys(keys: Array, size: int) -> tuple[Array, Array]:
-    """`np.unique` with its inverse, by counting where the keys are dense enough."""
-    if size > 8 * len(keys):
-        present, inverse = np.unique(keys, return_inverse=True)
-        return present, inverse
-    seen = np.zeros(size, dtype=bool)
-    seen[keys] = True
-    return seen.nonzero()[0], (seen.cumsum() - 1).take(keys)

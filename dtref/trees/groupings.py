@@ -9,19 +9,20 @@ from toolz import groupby
 
 from dtref.columns import Column
 from dtref.errors import InputError
+from dtref.exact.rational import Rational, quotient
 from dtref.measures import mean
 from dtref.trees.criteria import CRITERIA
-from dtref.trees.limits import counts_as_positive
+from dtref.trees.limits import sizes_by_value
 from dtref.trees.rules import Rules
-from dtref.trees.sample import Sample, places_by
+from dtref.trees.sample import Sample
 from dtref.trees.splits import evaluate
 from dtref.trees.table import Table
 from dtref.trees.tree import Groups
 
 Grouping: TypeAlias = tuple[tuple[int, ...], ...]
 """The codes that take each branch."""
-Parts: TypeAlias = dict[int, Sample]
-"""The rows with each code."""
+Parts: TypeAlias = dict[int, tuple[int, Rational, int]]
+"""The sizes of the rows with each code, as `sizes_by_value` has them."""
 
 MAX_SUBSET_CATEGORIES = 20
 """The most categories whose subsets are all tried."""
@@ -61,24 +62,20 @@ def has_declared_branches(column: Column, rules: Rules) -> bool:
 
 
 def parts_by_value(sample: Sample, column: Column, rules: Rules) -> Parts:
-    """Under the best-side rule, being missing is one more category."""
-    present, places = np.unique(column.codes[sample.rows], return_inverse=True)
+    codes, sizes = sizes_by_value(sample, column, rules)
     return {
-        code: sample.where(rows)
-        for code, rows in zip(present.tolist(), places_by(places, len(present)), strict=True)
-        if code != column.missing_code or rules.missing == "best-side"
+        code: (rows, quotient(weight, sample.unit), needed)
+        for code, (rows, weight, needed) in zip(codes.tolist(), sizes.T.tolist(), strict=True)
     }
 
 
 def large_enough(grouping: Grouping, parts: Parts, rules: Rules) -> bool:
     """Whether the branches that have rows keep to the limits on size."""
     branches = [[parts[code] for code in group if code in parts] for group in grouping]
+    sizes = (map(sum, zip(*branch, strict=True)) for branch in branches if branch)
     large = [
-        sum(part.weight for part in branch) >= rules.min_leaf - rules.tolerance
-        and sum(map(len, branch)) >= rules.min_leaf_rows
-        and any(counts_as_positive(part, rules).any() for part in branch)
-        for branch in branches
-        if branch
+        rows >= rules.min_leaf_rows and weight >= rules.min_leaf - rules.tolerance and needed > 0
+        for rows, weight, needed in sizes
     ]
     return sum(large) >= 2 if rules.quinlan_limits else all(large)
 
@@ -102,7 +99,11 @@ def _subsets(sample: Sample, column: Column, parts: Parts, rules: Rules) -> list
     if CRITERIA[rules.criterion].strictly_concave and len(codes) > 2:
         # Parting two categories with the same distribution gains less than keeping them together,
         # unless nothing gains at all.
-        alike = groupby(lambda code: _centre(parts[code], rules), codes)
+        present, places = sample.levels(column)
+        tallies = dict(
+            zip(present.tolist(), sample.tallies(places, len(present), rules.task), strict=True)
+        )
+        alike = groupby(lambda code: _centre(tallies[code], rules), codes)
         blocks = [alike[centre] for centre in sorted(alike)]
         if len(blocks) == 1:
             firsts: Iterable[list[int]] = [codes[:1]]
@@ -132,8 +133,7 @@ def _at_most_two_classes(sample: Sample) -> bool:
     return len(np.unique(sample.table.target.codes[sample.rows])) <= 2
 
 
-def _centre(part: Sample, rules: Rules) -> tuple[Fraction, ...]:
-    tally: Any = part.tally(rules.task)
+def _centre(tally: Any, rules: Rules) -> tuple[Fraction, ...]:
     if rules.task == "regression":
         return (mean(tally.values, tally.counts),)
     return tuple(Fraction(count, tally.weight) for count in tally.counts)

@@ -5,8 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from dtref.columns import Array
+from dtref.columns import Array, Column
 from dtref.exact import Rational
+from dtref.trees.keys import sum_by
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample
 from dtref.trees.table import Table
@@ -45,12 +46,22 @@ def reaches(weights: Array, unit: int, least: Rational) -> Array:
     return result
 
 
-def counts_as_positive(sample: Sample, rules: Rules) -> Array:
-    """The rows of which each branch needs one: any row, unless `rules.positive_means`."""
-    target = sample.table.target
-    zeros = target.rank(0) if rules.positive_means else 0
-    result: Array = target.codes[sample.rows] >= zeros
-    return result
+def sizes_by_value(sample: Sample, column: Column, rules: Rules) -> tuple[Array, Array]:
+    """The codes that a test must place, and three lines of sizes for them.
+
+    Those are the rows; their weight, in units; and the rows of which each branch needs one, which
+    is any row unless `rules.positive_means`. Under the best-side rule, missing is one more code.
+    """
+    codes, places = sample.levels(column)
+    rows = needed = np.bincount(places, minlength=len(codes))
+    if rules.positive_means:
+        target = sample.table.target
+        needed = np.bincount(
+            places[target.codes[sample.rows] >= target.rank(0)], minlength=len(codes)
+        )
+    sizes = np.array([rows, sum_by(places, sample.weights, len(codes)), needed])
+    placed = (codes != column.missing_code) | (rules.missing == "best-side")
+    return codes[placed], sizes[:, placed]
 
 
 def counts_in_average(table: Table) -> Array:

@@ -12,8 +12,9 @@ from dtref.columns import Array, Column, Label
 from dtref.exact.rational import quotient
 from dtref.trees.criteria import plurality, prediction
 from dtref.trees.cuts import anchors, midpoint
-from dtref.trees.frontier import Frontier, distinct_keys
+from dtref.trees.frontier import Frontier
 from dtref.trees.groupings import as_test, has_declared_branches
+from dtref.trees.keys import distinct_keys
 from dtref.trees.routes import Channel, Routes, rounding_error
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN

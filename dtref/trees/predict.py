@@ -10,7 +10,7 @@ from dtref.columns import Array, Column, Label, encode
 from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.trees.criteria import plurality
-from dtref.trees.frontier import distinct_keys
+from dtref.trees.keys import distinct_keys
 from dtref.trees.packed import Packed, routes_of
 from dtref.trees.routes import Cells, Channel, Routes
 from dtref.trees.rules import Rules
@@ -34,7 +34,7 @@ def predict(tree: Tree, X: object) -> list[Label]:
     that node's own prediction. A missing value takes the branch that the test names; failing that,
     it goes down every branch in proportion under the fractional rule, or else down the heaviest.
 
-    >>> from dtref.trees import fit
+    >>> from dtref.trees import Table, fit
     >>> predict(fit(Table.of([[1], [2], [4]], ["a", "a", "b"])), [[3], [3.5]])
     ['a', 'b']
     """
@@ -45,7 +45,7 @@ def predict(tree: Tree, X: object) -> list[Label]:
 def class_shares(tree: Tree, X: object) -> list[tuple[Fraction, ...]]:
     """For each row, the exact share of each of `tree.classes` among the training rows like it.
 
-    >>> from dtref.trees import fit
+    >>> from dtref.trees import Table, fit
     >>> class_shares(fit(Table.of([[0], [0], [0], [1]], [0, 0, 1, 1])), [[0]])
     [(Fraction(2, 3), Fraction(1, 3))]
     """

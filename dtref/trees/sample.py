@@ -2,15 +2,17 @@
 
 import math
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from dtref.columns import Array, Column, Label
 from dtref.columns.column import integer_array
 from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.exact.rational import quotient
+from dtref.trees.keys import distinct_keys, places_by, sum_by
 from dtref.trees.rules import Rules, Task
 from dtref.trees.table import Table
 from dtref.trees.tree import KNOWN_OR_MISSING, Cut, Test
@@ -58,44 +60,58 @@ class Sample:
     def weight(self) -> Rational:
         return quotient(int(self.weights.sum()), self.unit)
 
-    def where(self, chosen: Array) -> "Sample":
+    def where(self, chosen: Array, deeper: int = 0) -> "Sample":
         """Some of these rows."""
         rows, weights = self.rows[chosen], self.weights[chosen]
-        return Sample(self.table, rows, weights, self.unit, self.depth, self.rounded)
+        return Sample(self.table, rows, weights, self.unit, self.depth + deeper, self.rounded)
 
     def tally(self, task: Task) -> Tally:
+        return self.tallies(np.zeros(len(self), dtype=np.intp), 1, task)[0]
+
+    def tallies(self, groups: Array, count: int, task: Task) -> list[Tally]:
+        """The tally of each group from 0 to `count - 1`. A negative group is none."""
+        if groups.min(initial=0) < 0:
+            return self.where(groups >= 0).tallies(groups[groups >= 0], count, task)
         target = self.table.target
-        codes = target.codes[self.rows]
-        values: tuple[Label, ...]
+        width, keys = len(target.levels), groups * len(target.levels) + target.codes.take(self.rows)
         if task == "classification":
-            values = target.labels
-        else:
-            present, codes = np.unique(codes, return_inverse=True)
-            integers, scale = target.integers
-            values = tuple([quotient(number, scale) for number in integers[present]])
-        counts = sum_by(codes, self.weights, len(values)).tolist()
-        exact_counts = tuple([quotient(count, self.unit) for count in counts])
-        return Tally(values, exact_counts, quotient(sum(counts), self.unit))
+            lines = sum_by(keys, self.weights, count * width).reshape(count, width).tolist()
+            return [self._tally(target.labels, counts) for counts in lines]
+        present, places = distinct_keys(keys, count * width)
+        integers, scale = target.integers
+        values = [quotient(number, scale) for number in integers.take(present % width)]
+        counts = sum_by(places, self.weights, len(present)).tolist()
+        ends = pairwise(present.searchsorted(np.arange(count + 1) * width).tolist())
+        return [self._tally(tuple(values[start:end]), counts[start:end]) for start, end in ends]
+
+    def _tally(self, values: tuple[Label, ...], counts: list[int]) -> Tally:
+        if self.unit == 1:
+            return Tally(values, tuple(counts), sum(counts))
+        weights = tuple([quotient(count, self.unit) for count in counts])
+        return Tally(values, weights, quotient(sum(counts), self.unit))
+
+    def levels(self, column: Column) -> tuple[Array, Array]:
+        """The codes of a column that these rows have, and each row's place among them."""
+        return distinct_keys(column.codes.take(self.rows), column.missing_code + 1)
 
     def branches(self, test: Test) -> Array:
         """The branch that each row takes, or `UNKNOWN` or `UNSEEN`."""
         column = self.table.column(test.feature)
-        codes = column.codes[self.rows]
+        codes = column.codes.take(self.rows)
         if isinstance(test, Cut):
             taken = (codes >= _levels_on_the_left(column, test)).astype(np.intp)
         else:
-            present, places = np.unique(codes, return_inverse=True)
+            present, places = distinct_keys(codes, column.missing_code + 1)
             found = [test.branch(column.value(code)) for code in present.tolist()]
-            taken = np.array([UNSEEN if b is None else b for b in found], np.intp)[places]
+            taken = np.array([UNSEEN if b is None else b for b in found], np.intp).take(places)
         if column.has_missing:
             taken[codes == column.missing_code] = UNKNOWN if test.missing is None else test.missing
         return taken
 
     def divide(self, branches: Array, arity: int, rules: Rules) -> list["Sample"]:
         """The rows of each child. Rows without a branch follow `rules.missing`, or stay behind."""
-        children = [self.where(chosen) for chosen in places_by(branches, arity)]
-        lacking = self.where(branches == UNKNOWN)
-        if len(lacking):
+        children = [self.where(chosen, deeper=1) for chosen in places_by(branches, arity)]
+        if sum(map(len, children)) < len(self) and len(lacking := self.where(branches == UNKNOWN)):
             sizes = [int(child.weights.sum()) for child in children]
             if not any(sizes):  # Pruning can bring a test rows that all lack its value.
                 sizes = [1] * arity
@@ -106,23 +122,21 @@ class Sample:
                     child._joined(lacking, size, sum(sizes), rules) if size else child
                     for child, size in zip(children, sizes, strict=True)
                 ]
-        return [evolve(child, depth=self.depth + 1) for child in children]
+        return children
 
     def _joined(self, others: "Sample", part: int, whole: int, rules: Rules) -> "Sample":
         """These rows, and the share `part / whole` of each of the others."""
-        weights = [w * whole for w in self.weights.tolist()]
-        weights += [w * part for w in others.weights.tolist()]
-        common = math.gcd(self.unit * whole, *reversed(weights))
-        unit, finest = self.unit * whole // common, self.table.unit << rules.weight_bits
-        if rounded := unit > finest:
-            old, unit = self.unit * whole, finest
-            weights = [(2 * w * finest + old) // (2 * old) or 1 for w in weights]
-        else:
-            weights = [w // common for w in weights]
-        rows = np.concatenate([self.rows, others.rows])
-        return Sample(
-            self.table, rows, integer_array(weights), unit, self.depth, self.rounded or rounded
-        )
+        unit, finest = self.unit * whole, self.table.unit << rules.weight_bits
+        common = math.gcd(unit, part * math.gcd(*others.weights.tolist()))
+        if unit // common <= finest:
+            common = math.gcd(common, whole * math.gcd(*self.weights.tolist()))
+        new = min(unit // common, finest)
+        parts = _scaled(self.weights, new, self.unit), _scaled(others.weights, part * new, unit)
+        weights = np.concatenate(parts)
+        if sum(int(each.sum()) for each in parts) >= 1 << 62:
+            weights = weights.astype(object)
+        rows, rounded = np.concatenate([self.rows, others.rows]), unit // common > finest
+        return Sample(self.table, rows, weights, new, self.depth, self.rounded or rounded)
 
 
 def heaviest(sizes: list[int]) -> int:
@@ -138,16 +152,8 @@ def _levels_on_the_left(column: Column, cut: Cut) -> int:
     return column.rank(cut.threshold, strict=cut.strict)
 
 
-def sum_by(keys: Array, amounts: Array, size: int) -> Array:
-    """The exact sum of the integer amounts for each key below `size`."""
-    sums = np.zeros(size, dtype=amounts.dtype)
-    np.add.at(sums, keys, amounts)
-    return sums
-
-
-def places_by(keys: Array, size: int) -> list[Array]:
-    """Where each key from 0 to `size - 1` occurs."""
-    if size <= 4:
-        return [(keys == key).nonzero()[0] for key in range(size)]
-    order = keys.argsort(kind="stable")
-    return np.split(order, keys[order].searchsorted(np.arange(size + 1)))[1:-1]
+def _scaled(weights: Array, top: int, bottom: int) -> Array:
+    """Each weight times `top / bottom`, to the nearest whole number above zero."""
+    if top == bottom:
+        return weights
+    return integer_array([(2 * w * top + bottom) // (2 * bottom) or 1 for w in weights.tolist()])

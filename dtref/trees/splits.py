@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 from attrs import frozen
 
 from dtref.exact import Exact, LogSum, Rational
@@ -10,7 +11,7 @@ from dtref.measures import entropy
 from dtref.measures.formulas import EXACT
 from dtref.trees.criteria import CRITERIA, Impurity
 from dtref.trees.rules import Rules
-from dtref.trees.sample import UNKNOWN, Sample, Tally, places_by
+from dtref.trees.sample import Sample, Tally
 from dtref.trees.tree import Test
 
 
@@ -41,8 +42,8 @@ def evaluate(sample: Sample, test: Test, rules: Rules, penalty: Impurity = 0) ->
     """Score a test that sends rows down at least two branches."""
     impurity = CRITERIA[rules.criterion].of
     taken = sample.branches(test)
-    known = sample.where(taken != UNKNOWN).tally(rules.task)
-    branches = tuple(sample.where(rows).tally(rules.task) for rows in places_by(taken, test.arity))
+    (known,) = sample.tallies(np.minimum(taken, 0), 1, rules.task)
+    branches = tuple(sample.tallies(taken, test.arity, rules.task))
     unknown = sample.weight - known.weight
 
     before = impurity(known)

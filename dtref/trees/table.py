@@ -19,6 +19,8 @@ from dtref.exact import exact
 from dtref.trees.rules import Rules
 
 MAX_CLASSES = 2000
+ROWS_AT_ONCE = 1 << 12
+"""How many rows of codes are turned on their side at a time, to stay in the cache."""
 
 
 @frozen
@@ -129,10 +131,14 @@ class Table:
         return len(self.rows) if self.weights is None else int(self.weights[self.rows].sum())
 
     @cached_property
-    def codes(self) -> Array:
-        """The codes of every feature, one feature to a line."""
-        lines = np.array([column.codes for column in self.features], dtype=np.int32)
-        return frozen_array(lines.reshape(len(self.features), len(self)))
+    def records(self) -> Array:
+        """The codes of every feature, a row to a line, so that one row is one trip to memory."""
+        narrowest = np.min_scalar_type(self.missing_codes.max(initial=0))
+        records = np.empty((len(self), len(self.features)), dtype=narrowest)
+        for start in range(0, len(self) * bool(self.features), ROWS_AT_ONCE):
+            block = slice(start, start + ROWS_AT_ONCE)
+            records[block] = np.array([column.codes[block] for column in self.features]).T
+        return frozen_array(records)
 
     @cached_property
     def missing_codes(self) -> Array:
@@ -145,7 +151,7 @@ class Table:
 
     @cached_property
     def has_missing(self) -> Array:
-        return frozen_array(self.codes.max(axis=1) == self.missing_codes)
+        return frozen_array(np.array([c.has_missing for c in self.features], dtype=bool))
 
     def take(self, rows: Array) -> "Table":
         """The table of the given rows."""

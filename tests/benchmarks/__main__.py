@@ -12,7 +12,7 @@ import time
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
     os.environ[variable] = "1"
 
-from tests.benchmarks.cases import cases, peak_memory  # noqa: E402
+from tests.benchmarks.cases import Seconds, cases, peak_memory  # noqa: E402
 
 
 def best_times(runs):
@@ -21,8 +21,9 @@ def best_times(runs):
     while rounds < 2 or (time.perf_counter() - start < 3 and rounds < 200):
         for place, run in enumerate(runs):
             before = time.perf_counter()
-            run()
-            best[place] = min(best[place], time.perf_counter() - before)
+            result = run()
+            taken = result if isinstance(result, Seconds) else time.perf_counter() - before
+            best[place] = min(best[place], taken)
         rounds += 1
         if time.perf_counter() - start > 20:
             break
@@ -43,10 +44,19 @@ def main(words):
             ours, peers = prepare()
             mine, *theirs = best_times([ours, *peers.values()])
             fastest, peer = min(zip(theirs, peers, strict=True))
-            goal = "" if target is None else f"{target:.2g}×" + " (missed)" * (fastest / mine < target)
-            print(f"| {name} | {shown(mine)} | {peer} {shown(fastest)} | {fastest / mine:.2f}× | {goal} |", flush=True)
+            goal = (
+                "" if target is None else f"{target:.2g}×" + " (missed)" * (fastest / mine < target)
+            )
+            print(
+                f"| {name} | {shown(mine)} | {peer} {shown(fastest)} | {fastest / mine:.2f}× |"
+                f" {goal} |",
+                flush=True,
+            )
     if wanted("memory"):
-        print(f"\nPeak memory of a fit on 1,000,000 × 20: {peak_memory():.1f}× the input array, beside it.")
+        print(
+            f"\nPeak memory of a fit on 1,000,000 × 20: {peak_memory():.1f}× the input array,"
+            " beside it."
+        )
 
 
 main(sys.argv[1:])

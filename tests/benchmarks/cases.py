@@ -1,5 +1,6 @@
-"""What is timed. Each case gives dtref's run and its peers', from the user's arrays to the result."""
+"""What is timed: dtref's run and its peers', each from the user's arrays to the result."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtref
+from tests.peers.programs import weka, write_arff
 
 
 def classes(rows, features, count=2):
@@ -26,7 +28,13 @@ def classes(rows, features, count=2):
 
 
 def one_xgboost_tree(X, y, depth, weights=None):
-    settings = {"tree_method": "exact", "eta": 1, "lambda": 0, "min_child_weight": 0, "base_score": 0}
+    settings = {
+        "tree_method": "exact",
+        "eta": 1,
+        "lambda": 0,
+        "min_child_weight": 0,
+        "base_score": 0,
+    }
     settings |= {"max_depth": depth or 10_000, "nthread": 1}
     return xgboost.train(settings, xgboost.DMatrix(X, y, weight=weights, nthread=1), 1)
 
@@ -34,7 +42,9 @@ def one_xgboost_tree(X, y, depth, weights=None):
 def fitting(X, y, criterion, depth=None, weights=None, with_xgboost=True):
     rules = evolve(dtref.CART, criterion=criterion, max_depth=depth)
     estimator = DecisionTreeRegressor if rules.task == "regression" else DecisionTreeClassifier
-    peers = {"scikit-learn": lambda: estimator(criterion=criterion, max_depth=depth).fit(X, y, weights)}
+    peers = {
+        "scikit-learn": lambda: estimator(criterion=criterion, max_depth=depth).fit(X, y, weights)
+    }
     if with_xgboost and (rules.task == "regression" or len(set(y)) == 2):
         peers["XGBoost"] = lambda: one_xgboost_tree(X, y, depth, weights)
     return lambda: dtref.fit(dtref.Table.of(X, y, weights), rules), peers
@@ -137,12 +147,44 @@ def starting():
 
 def measuring(kind):
     X, y = category_codes(1_000_000) if kind == "words" else classes(1_000_000, 19)
-    frame = pd.DataFrame(np.array(["low", "mid", "high", "red", "green", "blue", "none"])[X[:, :19]] if kind == "words" else X.round(4))
+    frame = pd.DataFrame(
+        np.array(["low", "mid", "high", "red", "green", "blue", "none"])[X[:, :19]]
+        if kind == "words"
+        else X.round(4)
+    )
     folder = tempfile.TemporaryDirectory()
     path = Path(folder.name, "table.csv")
     frame.add_prefix("x").assign(y=y).to_csv(path, index=False)
     peer = process("-c", f"import pandas; pandas.read_csv({str(path)!r})")
-    return lambda: (folder, process("-m", "dtref", "measure", str(path))()), {"`pandas.read_csv`": peer}
+    return lambda: (folder, process("-m", "dtref", "measure", str(path))()), {
+        "`pandas.read_csv`": peer
+    }
+
+
+def gappy(rows, features, gaps):
+    X, y = classes(rows, features)
+    X = X.round(6)
+    X[np.random.default_rng(0).random(X.shape) < gaps] = np.nan
+    return X, y
+
+
+def j48(rows, features, gaps):
+    """Both are timed from the rows in memory to the pruned tree: Weka by its own clock."""
+    X, y = gappy(rows, features, gaps)
+    columns = {
+        f"x{f}": (None, np.where(np.isnan(x), "?", x.astype(str))) for f, x in enumerate(X.T)
+    }
+    folder = tempfile.TemporaryDirectory()
+    path = write_arff(Path(folder.name, "table.arff"), {**columns, "y": (["0", "1"], y)})
+
+    def peer():
+        return folder and Seconds(re.search(r"build model: ([\d.]+)", weka("J48", path))[1])
+
+    return lambda: dtref.fit(dtref.Table.of(X, y), dtref.J48), {"Weka": peer}
+
+
+class Seconds(float):
+    """What a run returns if it has timed itself."""
 
 
 def peak_memory():
@@ -154,7 +196,11 @@ def peak_memory():
 
 def cases():
     """Each case's name, the speed-up aimed at, and how to prepare it."""
-    for count, shapes in {2: [(50_000, 10), (50_000, 40), (100_000, 20), (500_000, 10)], 5: [(100_000, 20)], 10: [(100_000, 20)]}.items():
+    for count, shapes in {
+        2: [(50_000, 10), (50_000, 40), (100_000, 20), (500_000, 10)],
+        5: [(100_000, 20)],
+        10: [(100_000, 20)],
+    }.items():
         for rows, features in shapes:
             for criterion in ("gini", "entropy"):
                 name = f"{count} classes, {criterion}, {rows:,} × {features}"
@@ -165,6 +211,8 @@ def cases():
         yield f"{name}, 1,000,000 × 20 categories, depth 6", 2, partial(categorical, rules)
     for name in ("iris", "wine", "breast_cancer", "digits"):
         yield f"Small table: {name.replace('_', ' ')}", 1 / 3, partial(bundled, name)
+    yield "J48, 100,000 × 20", 10, partial(j48, 100_000, 20, 0)
+    yield "J48, 20,000 × 10, 5% missing", 1, partial(j48, 20_000, 10, 0.05)
     yield "Audit of a full tree, 100,000 × 20", 2, auditing
     yield "`predict`, 1,000,000 rows", 1 / 3, predicting
     yield "`float(entropy(counts))`, 1,000 calls", 5, entropies
@@ -173,6 +221,13 @@ def cases():
     yield "`dtref explain playtennis`, whole process", 2, starting
     for kind in ("numbers", "words"):
         yield f"`dtref measure`, CSV of 1,000,000 × 20 {kind}", 1 / 3, partial(measuring, kind)
-    for shape in ("heavy ties", "sorted input", "duplicated columns", "weights", "float32", "5% missing"):
+    for shape in (
+        "heavy ties",
+        "sorted input",
+        "duplicated columns",
+        "weights",
+        "float32",
+        "5% missing",
+    ):
         yield f"Shape: {shape}, 100,000 × 20", None, partial(awkward, shape)
     yield "Shape: a chain 4,999 levels deep", None, chain

@@ -122,7 +122,7 @@ def _column(name: str, table: Table, levels: list[str] | None, ordered: bool) ->
 
 def _without_blank_rows(table: Table) -> Table:
     """rpart drops the rows in which every feature is missing."""
-    kept = (table.codes != table.missing_codes[:, None]).any(axis=0)
+    kept = (table.records != table.missing_codes).any(axis=1)
     return table if kept.all() else table.take(kept.nonzero()[0])
 
 

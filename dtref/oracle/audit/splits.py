@@ -38,7 +38,7 @@ class Standard:
     @staticmethod
     def of(rules: Rules, table: Table, screen: bool) -> "Standard":
         ideal = rules
-        if not rules.compares_features:
+        if rules.feature_precision != "exact" and not rules.compares_features:
             ideal = evolve(
                 rules,
                 feature_precision="exact",

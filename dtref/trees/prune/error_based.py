@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import numpy as np
 from attrs import define, evolve, field
 from flint import arb, ctx
 
@@ -126,10 +125,11 @@ class _Pruner:
             if not len(rows):
                 total += 0 if whole else self.estimates[place]
             elif reached.test:
-                stranded = (UNSEEN, UNKNOWN) if self.rules.missing == "best-side" else (UNSEEN,)
-                if np.isin(rows.branches(reached.test), stranded).any():
+                branches = rows.branches(reached.test)
+                if branches.min() <= (UNKNOWN if self.rules.missing == "best-side" else UNSEEN):
                     return None
-                waiting += zip(reached.children, divided(reached, rows, self.rules), strict=True)
+                children = rows.divide(branches, reached.test.arity, self.rules)
+                waiting += zip(reached.children, children, strict=True)
             else:
                 counts = rows.tally("classification").counts
                 if not whole:

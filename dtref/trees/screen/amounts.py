@@ -10,9 +10,9 @@ from attrs import evolve, frozen
 
 from dtref.columns import Array, frozen_array
 from dtref.exact.rational import nearest_float
-from dtref.exact.real import approximate
 from dtref.measures.formulas import Arithmetic
 from dtref.trees.criteria import CRITERIA
+from dtref.trees.cuts import first_apart
 from dtref.trees.frontier import Frontier
 from dtref.trees.rules import Rules
 
@@ -82,10 +82,8 @@ class Amounts:
         return self.every_feature or self.rules.compares_features
 
     @cached_property
-    def crowding(self) -> Array:
-        """For each feature, the most levels that follow one of them within about `min_gap`."""
-        gap = approximate(self.rules.min_gap)
-        return np.array([column.crowding(gap) for column in self.frontier.table.features])
+    def first_apart(self) -> list[Array | None]:
+        return [first_apart(column, self.rules) for column in self.frontier.table.features]
 
     def impurity(self, sums: Sums) -> Array:
         """The criterion's total impurity, less any term that is the same for every split."""

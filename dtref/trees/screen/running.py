@@ -11,8 +11,12 @@ import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array
-from dtref.trees.sample import sum_by
+from dtref.trees.keys import sum_by
 from dtref.trees.screen.amounts import Amounts, Sums
+from dtref.trees.table import ROWS_AT_ONCE
+
+PIECE_CELLS = 1 << 16
+"""About how many positions are worked on at once."""
 
 
 @frozen(eq=False)
@@ -45,7 +49,7 @@ class Running:
         return array.take(flat if array.ndim == 2 else flat % len(array))
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Batch:
     """The nodes `first` up to `last` of a frontier."""
 
@@ -93,29 +97,37 @@ class Batch:
     def _own(self, array: Array | None) -> Array | None:
         return None if array is None else array[self.span]
 
-    def _sums_by(self, keys: Array, size: int) -> Sums:
-        """The sums for each key below `size`. `keys` has the batch's rows along its last axis."""
+    def _sums_by(self, keys: Array, size: int, features: Array | None = None) -> Sums:
+        """The sums for each key below `size`; with features, for each key plus a feature's code."""
         labels, weights, values = map(
             self._own, (self.amounts.labels, self.amounts.weights, self.amounts.values)
         )
 
         def total(keys: Array, amounts: Array | None, size: int) -> Array:
-            if amounts is None:
-                return np.bincount(keys.ravel(), minlength=size).astype(self.integer, copy=False)
-            return sum_by(keys.ravel(), np.broadcast_to(amounts, keys.shape).ravel(), size)
+            step = max(1, PIECE_CELLS // len(keys))
+            if features is None:
+                return _total(keys, amounts, size)[None]
+            pieces = (self._codes(features[at : at + step]) for at in range(0, len(features), step))
+            if step == 1:
+                return np.array([_total(keys + codes, amounts, size) for codes in pieces])
+            lines = keys + np.arange(0, min(step, len(features)) * size, size)[:, None]
+            sums = [_total(lines[: len(c)] + c, amounts, len(c) * size) for c in pieces]
+            return np.concatenate(sums).reshape(-1, size)
 
         if labels is None:
             rows = total(keys, None, size)
             weight = rows if weights is None else total(keys, weights, size)
             return Sums(rows, weight, [total(keys, values, size)])
-        parts = total(keys + labels * np.intp(size), weights, self.classes * size).reshape(-1, size)
-        weight = parts.sum(axis=0, dtype=parts.dtype)
-        return Sums(weight if weights is None else total(keys, None, size), weight, list(parts))
+        parts = total(keys + labels * np.intp(size), weights, self.classes * size)
+        parts = parts.astype(self.integer, copy=False).reshape(-1, self.classes, size)
+        weight = parts.sum(axis=1, dtype=parts.dtype)
+        rows = weight if weights is None else total(keys, None, size)
+        return Sums(rows, weight, list(parts.swapaxes(0, 1)))
 
     @cached_property
     def totals(self) -> Sums:
         """The sums of each node."""
-        return self._sums_by(self.node_of_row, len(self.sizes))
+        return self._sums_by(self.node_of_row, len(self.sizes)).map(np.ravel)
 
     @cached_property
     def _whole(self) -> Sums:
@@ -131,20 +143,24 @@ class Batch:
         counted: Array = np.arange(1, len(self.rows) + 1, dtype=self.integer) - self._before.rows
         return counted
 
+    @cached_property
+    def _all_codes(self) -> Array:
+        records = self.amounts.frontier.table.records
+        codes = np.empty((records.shape[1], len(self.rows)), dtype=records.dtype)
+        for start in range(0, len(self.rows), ROWS_AT_ONCE):
+            block = slice(start, start + ROWS_AT_ONCE)
+            codes[:, block] = records.take(self.rows[block], axis=0).T
+        return codes
+
     def _codes(self, features: Array) -> Array:
-        codes = self.amounts.frontier.table.codes
         if features[-1] - features[0] == len(features) - 1:
-            return codes[features[0] : features[-1] + 1].take(self.rows, axis=1)
-        places: Array = features[:, None] * codes.shape[1] + self.rows
-        return codes.take(places)
+            return self._all_codes[features[0] : features[-1] + 1]
+        return self._all_codes.take(features, axis=0)
 
     def by_counting(self, features: Array, width: int) -> Running:
         """Lanes with a position for each code below `width`."""
         lines, nodes = len(features), len(self.sizes)
-        lanes = np.arange(0, lines * nodes * width, nodes * width)[:, None]
-        keys = self._codes(features) + self.node_of_row * width
-        keys += lanes
-        cells = self._sums_by(keys, lines * nodes * width)
+        cells = self._sums_by(self.node_of_row * width, nodes * width, features)
         left = cells.map(
             lambda c: c.reshape(-1, width).cumsum(axis=1, dtype=c.dtype).reshape(lines, -1)
         )
@@ -168,8 +184,7 @@ class Batch:
         code_bits = (width - 1).bit_length()
         fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() < 32
         key = np.int32 if fits else np.int64
-        keys: Array = self._codes(features).astype(key, copy=False)
-        keys <<= load_bits
+        keys: Array = np.left_shift(self._codes(features), load_bits, dtype=key, casting="unsafe")
         keys |= (self.node_of_row << code_bits + load_bits | load).astype(key, copy=False)
         keys.sort(axis=1)
 
@@ -203,3 +218,10 @@ class Batch:
             parts.insert(0, rest)
         left = Sums(self._rows_so_far, weight, parts)
         return Running(features, self.starts, self.sizes, keys, ends, left, self._whole, carried)
+
+
+def _total(keys: Array, amounts: Array | None, size: int) -> Array:
+    """The sum of the amounts, or of ones, for each key. They repeat along each line of keys."""
+    if amounts is None:
+        return np.bincount(keys.ravel(), minlength=size)
+    return sum_by(keys.ravel(), np.broadcast_to(amounts, keys.shape).ravel(), size)

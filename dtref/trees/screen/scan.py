@@ -8,12 +8,11 @@ from dtref.columns import Array
 from dtref.trees.groupings import is_multiway
 from dtref.trees.screen.amounts import Amounts
 from dtref.trees.screen.groups import best_groups
-from dtref.trees.screen.running import Batch
+from dtref.trees.screen.running import PIECE_CELLS, Batch
 from dtref.trees.screen.survivors import Survivors
 from dtref.trees.screen.thresholds import best_cuts
 
 BATCH_ROWS = 1 << 13
-PIECE_CELLS = 1 << 16
 
 
 def scan(amounts: Amounts, window: float) -> Survivors:
@@ -34,12 +33,13 @@ def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
     if rules.criterion == "absolute_error":
         few[:] = False
     if rules.min_gap:
-        few &= batch.amounts.crowding == 0
-    step = max(1, PIECE_CELLS // len(batch.rows))
+        few &= [firsts is None for firsts in batch.amounts.first_apart]
 
     ways: Array = 2 * table.is_categorical + few
     for way in set(ways.tolist()):
         alike = (ways == way).nonzero()[0]
+        cells = len(batch.sizes) * int(widths.take(alike).max()) if way % 2 else len(batch.rows)
+        step = max(1, PIECE_CELLS // cells)
         for first in range(0, len(alike), step):
             features = alike[first : first + step]
             running = batch.by_counting if way % 2 else batch.by_sorting

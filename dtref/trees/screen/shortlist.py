@@ -16,8 +16,8 @@ from dtref.trees.sample import UNKNOWN, Sample
 from dtref.trees.screen.amounts import amounts_of
 from dtref.trees.screen.scan import BATCH_ROWS, scan
 from dtref.trees.screen.sift import Sifted, sift
-from dtref.trees.screen.survivors import CUT, SUBSET, UNSCREENED, Survivors
-from dtref.trees.screen.twins import twins
+from dtref.trees.screen.survivors import CUT, MULTIWAY, SUBSET, UNSCREENED, Survivors
+from dtref.trees.screen.twins import resolution, twins
 from dtref.trees.tree import Test
 
 
@@ -70,17 +70,20 @@ def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Short
             frontier, rules, everything, np.full(nodes, features), *np.zeros((2, nodes), bool)
         )
 
-    with np.errstate(all="ignore"):  # Empty branches divide by zero, and are masked afterwards.
-        sifted = _sifted(frontier, rules, 2 * float(rules.tolerance))
+    sifted, resolved = _sifted(frontier, rules)
     survivors, node = sifted.survivors, sifted.survivors.names[0]
     counts = np.bincount(node, minlength=nodes)
-    settled = (counts > 0) & (counts <= 4 * features + 64)  # Past that, comparing rows costs more.
+    settled = counts > 0
     settled[node[~sifted.sure]] = False
-    rivals = (settled & (counts > 1)).take(node).nonzero()[0]
-    if len(rivals):
-        tied = node.take(rivals)
-        alike = twins(frontier, survivors.take(rivals), tied.searchsorted(tied), rules)
-        settled[tied[~alike]] = False
+    if len(node) > np.count_nonzero(counts):
+        resolved[node[survivors.names[2] == MULTIWAY]] = False
+        doubtful = (counts > 1) & ~resolved
+        settled &= ~doubtful | (counts <= 4 * features + 64)  # Past that, twins cost too much.
+        rivals = (settled & doubtful).take(node).nonzero()[0]
+        if len(rivals):
+            tied = node.take(rivals)
+            alike = twins(frontier, survivors.take(rivals), tied.searchsorted(tied), rules)
+            settled[tied[~alike]] = False
     return Shortlist(frontier, rules, survivors, counts, settled, sifted.guarded)
 
 
@@ -92,45 +95,28 @@ def decide_quickly(sample: Sample, rules: Rules, within: float = 0) -> Decision:
     frontier = Frontier.of([sample])
     if not frontier.may_split(rules)[0] or not sample.table.features:
         return decide(sample, rules)
-    with np.errstate(all="ignore"):
-        found = _sifted(frontier, rules, 2 * float(rules.tolerance) + within, every_feature=True)
+    found, _ = _sifted(frontier, rules, within, every_feature=True)
     counts, never = np.array([len(found.survivors)]), np.zeros(1, dtype=bool)
     return Shortlist(frontier, rules, found.survivors, counts, never, never).decide(0)
 
 
-def _sifted(frontier: Frontier, rules: Rules, window: float, every_feature: bool = False) -> Sifted:
-    """Scan and sift, with a wider window wherever a tolerance leaves the first one loose."""
+def _sifted(
+    frontier: Frontier, rules: Rules, window: float = 0, every_feature: bool = False
+) -> tuple[Sifted, Array]:
+    """The survivors, and the nodes at which two-way splits that are this close must be equal."""
     many_classes = rules.task == "classification" and len(frontier.table.target.levels) > 3
     if many_classes and len(frontier.rows) > 2 * BATCH_ROWS:
         order = np.count_nonzero(frontier.class_counts, axis=1).argsort(kind="stable")
         if (np.diff(order) < 0).any():  # A batch costs as much as its node with the most classes.
-            return _merged(
-                [(order, _sifted(frontier.select(order), rules, window, every_feature))],
-                len(frontier),
-            )
-    amounts = amounts_of(frontier, rules, every_feature)
-    sifted = sift(scan(amounts, window), amounts, window)
-    if not sifted.loose.any():
-        return sifted
-    loose, tight = (
-        sifted.loose.nonzero()[0],
-        (~sifted.loose.take(sifted.survivors.names[0])).nonzero()[0],
-    )
-    rest = evolve(sifted, survivors=sifted.survivors.take(tight), sure=sifted.sure.take(tight))
-    again = _sifted(frontier.select(loose), rules, 3 * window, every_feature)
-    return _merged([(np.arange(len(frontier)), rest), (loose, again)], len(frontier))
-
-
-def _merged(parts: list[tuple[Array, Sifted]], size: int) -> Sifted:
-    """The results for selections of nodes, as one result for the frontier that they came from."""
-    found = Survivors.joined([part.survivors for _, part in parts])
-    node = np.concatenate([nodes.take(part.survivors.names[0]) for nodes, part in parts])
-    order = node.argsort(kind="stable")
-    guarded, loose = np.zeros((2, size), dtype=bool)
-    for nodes, part in parts:
-        guarded[nodes] = part.guarded
-    survivors = Survivors(np.concatenate([node[None], found.names[1:]]), found.scores).take(order)
-    return Sifted(survivors, np.concatenate([p.sure for _, p in parts]).take(order), guarded, loose)
+            sifted, resolved = _sifted(frontier.select(order), rules, window, every_feature)
+            node, back = sifted.survivors.names[0], order.argsort()
+            node[:] = order.take(node)
+            places = node.argsort(kind="stable")
+            survivors, sure = sifted.survivors.take(places), sifted.sure.take(places)
+            return Sifted(survivors, sure, sifted.guarded.take(back)), resolved.take(back)
+    with np.errstate(all="ignore"):  # Empty branches divide by zero, and are masked afterwards.
+        amounts = amounts_of(frontier, rules, every_feature)
+        return sift(scan(amounts, window), amounts), resolution(amounts) > 4 * amounts.margin
 
 
 def _tests(sample: Sample, splits: list[list[int]], rules: Rules) -> tuple[Test, ...] | None:
@@ -138,7 +124,7 @@ def _tests(sample: Sample, splits: list[list[int]], rules: Rules) -> tuple[Test,
     if kind not in (CUT, SUBSET):
         return None
     column = sample.table.features[feature]
-    present = np.unique(column.codes[sample.rows])
+    present, _ = sample.levels(column)
     if kind == CUT:
         highs = present[present.searchsorted([low for _, _, low, _ in splits], "right")].tolist()
         return tuple(

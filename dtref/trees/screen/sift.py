@@ -21,20 +21,17 @@ class Sifted:
     """Whether each split is screened, passes the guard and gains enough, beyond doubt."""
     guarded: Array
     """Whether a node's features that fail the average guard are gone, and all the rest pass."""
-    loose: Array
-    """Whether a discarded split may be within the tolerance of a kept one. Under a tolerance each
-    comparison depends on the one before, so only a gap makes it safe to discard."""
 
 
-def sift(found: Survivors, amounts: Amounts, window: float) -> Sifted:
+def sift(found: Survivors, amounts: Amounts) -> Sifted:
     rules, nodes = amounts.rules, len(amounts.total)
     if amounts.by_feature:
-        sifted = _by_feature(found.in_order(), amounts, window)
+        sifted = _by_feature(found.in_order(), amounts)
     else:
         node, kind, gain = found.names[0], found.names[2], found.scores[0]
         best = _largest(node, np.where(kind == UNSCREENED, -np.inf, gain), nodes)
         kept = found.take((gain >= (best - 2 * amounts.margin).take(node)).nonzero()[0]).in_order()
-        sifted = Sifted(kept, kept.names[2] != UNSCREENED, *np.zeros((2, nodes), dtype=bool))
+        sifted = Sifted(kept, kept.names[2] != UNSCREENED, np.zeros(nodes, dtype=bool))
 
     if rules.min_gain is None and not rules.min_decrease and not rules.min_impurity:
         return sifted
@@ -44,13 +41,13 @@ def sift(found: Survivors, amounts: Amounts, window: float) -> Sifted:
     floor = approximate(max(rules.min_gain or 0, rules.min_impurity)) + least_total / amounts.weight
     needed = floor * amounts.unit_gain * (1 + 2.0**-40) + amounts.margin
     sure = sifted.sure & (gain - penalty > needed.take(sifted.survivors.names[0]))
-    return Sifted(sifted.survivors, sure, sifted.guarded, sifted.loose)
+    return Sifted(sifted.survivors, sure, sifted.guarded)
 
 
-def _by_feature(found: Survivors, amounts: Amounts, window: float) -> Sifted:
+def _by_feature(found: Survivors, amounts: Amounts) -> Sifted:
     rules, nodes, tolerance = amounts.rules, len(amounts.total), float(amounts.rules.tolerance)
     if not len(found):
-        return Sifted(found, np.zeros(0, dtype=bool), *np.zeros((2, nodes), dtype=bool))
+        return Sifted(found, np.zeros(0, dtype=bool), np.zeros(nodes, dtype=bool))
     node, feature, kind = found.names[:3]
     total, information, penalty = found.scores
     unit, margin = amounts.unit_gain.take(node), amounts.margin.take(node) + penalty * 2.0**-40
@@ -68,9 +65,6 @@ def _by_feature(found: Survivors, amounts: Amounts, window: float) -> Sifted:
     firsts, lane = fresh.nonzero()[0], fresh.cumsum() - 1
     least_gain, low = (np.minimum.reduceat(bound, firsts) for bound in (least_gain, low))
     most_gain, high = (np.maximum.reduceat(bound, firsts) for bound in (most_gain, high))
-    spread = (np.maximum.reduceat(total, firsts) - np.minimum.reduceat(total, firsts)) / unit.take(
-        firsts
-    )
     node, feature, screened = node.take(firsts), feature.take(firsts), screened.take(firsts)
 
     must_gain = (kind.take(firsts) == CUT) & (rules.mdl or tolerance > 0)
@@ -90,23 +84,22 @@ def _by_feature(found: Survivors, amounts: Amounts, window: float) -> Sifted:
         may_pass = may_run & (most_gain >= least_average.take(node) - slack)
         may_run = np.where(guarded.take(node), may_pass, may_run)
 
-    bar = _largest(node, np.where(runs, low, -np.inf), nodes).take(node) - window
-    kept = may_run & (high >= bar)
+    bar = _largest(node, np.where(runs, low, -np.inf), nodes).take(node)
+    kept = may_run & (high >= bar - tolerance)
+    if tolerance:  # Each comparison depends on the one before, so only a gap makes it safe to drop.
+        dropped = _largest(node, np.where(may_run & ~kept, high, -np.inf), nodes)
+        weakest = -_largest(node, np.where(kept, -low, -np.inf), nodes)
+        kept |= may_run & (weakest - dropped <= tolerance).take(node)
     if rules.average_guard:  # In doubt, `decide` needs every feature to work out the average.
         guarded[node[kept & ~runs]] = False
         kept |= ~guarded.take(node)
     if tolerance:
         kept &= (_largest(node, np.where(kept, high, -np.inf), nodes) > tolerance).take(node)
+        runs = runs & (low > tolerance)
     if amounts.every_feature:
         kept[:], guarded[:], runs = True, False, runs & False
-    loose = np.zeros(nodes, dtype=bool)
-    if tolerance:
-        dropped = np.where(may_run & ~kept, high, -np.inf)
-        crowded = low - _largest(node, dropped, nodes).take(node) <= tolerance
-        loose[node[kept & ((spread >= window - tolerance) | crowded)]] = True
-        runs = runs & (low > tolerance)
     places = kept.take(lane).nonzero()[0]
-    return Sifted(found.take(places), runs.take(lane.take(places)), guarded, loose)
+    return Sifted(found.take(places), runs.take(lane.take(places)), guarded)
 
 
 def _largest(node: Array, scores: Array, nodes: int) -> Array:

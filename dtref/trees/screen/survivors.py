@@ -8,7 +8,8 @@ from attrs import frozen
 
 from dtref.columns import Array
 from dtref.exact.real import approximate
-from dtref.trees.frontier import Frontier, distinct_keys
+from dtref.trees.frontier import Frontier
+from dtref.trees.keys import distinct_keys
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN
 from dtref.trees.screen.amounts import ROUNDOFF, UNSURE

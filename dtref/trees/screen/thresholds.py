@@ -7,13 +7,13 @@ import numpy as np
 
 from dtref.columns import Array
 from dtref.measures.formulas import total_entropy
-from dtref.trees.cuts import far_apart
 from dtref.trees.limits import least_branch
 from dtref.trees.sample import UNKNOWN
 from dtref.trees.screen.amounts import GRID, ROUNDOFF, UNSURE, Sums
 from dtref.trees.screen.medians import absolute_errors
 from dtref.trees.screen.running import Batch, Running
 from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, weight_limits
+from dtref.trees.screen.tolerance import scan_winners
 
 
 def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors]:
@@ -56,11 +56,16 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
     least = losses[0] if len(ways) == 1 else np.minimum(*losses)
     if before.ndim == 1 and not amounts.by_feature:
         least = least.min(axis=0)
-    bar = np.minimum(np.minimum.reduceat(least, lanes.starts, axis=-1), UNSURE)
-    bar += 2 * amounts.margin[batch.nodes] + window * amounts.unit_gain[batch.nodes]
+    least = np.minimum(np.minimum.reduceat(least, lanes.starts, axis=-1), UNSURE)
+    margins = (6 if rules.tolerance else 2) * amounts.margin[batch.nodes]
+    reach = (window + float(rules.tolerance)) * amounts.unit_gain[batch.nodes] + margins
+    bar = lanes.spread(least + reach)
 
     for (side, left, _), right, loss in zip(ways, rights, losses, strict=True):
-        flat = (loss <= lanes.spread(bar)).ravel().nonzero()[0]
+        flat = (loss <= bar).ravel().nonzero()[0]
+        if rules.tolerance:
+            flat, unsure = _scanned(batch, lanes, flat, loss, least, before, len(ways) > 1)
+            yield unsure
         line, node = lanes.lanes(flat)
         lane = line * len(lanes.starts) + node
         extras: dict[str, Any] = {"side": side}
@@ -82,6 +87,34 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
         yield Survivors.of(node + batch.first, features, CUT, codes, gain=gain, **extras)
 
 
+def _scanned(
+    batch: Batch, lanes: Running, flat: Array, loss: Array, least: Array, before: Array, woven: bool
+) -> tuple[Array, Survivors]:
+    """Under a tolerance: the cuts to keep in place of those near the best, and lanes given up on.
+
+    A scan through cuts that are `woven` from two ways of placing missing rows is left to `decide`.
+    """
+    amounts = batch.amounts
+    margins, units = amounts.margin[batch.nodes], amounts.unit_gain[batch.nodes]
+    line, node = lanes.lanes(flat)
+    lane = line * len(lanes.starts) + node
+    uneven = np.unique(lane[loss.take(flat) > least.take(lane) + 2 * margins.take(node)])
+    line, node = np.divmod(uneven, len(lanes.starts))
+    kept = [flat[~np.isin(lane, uneven)] if len(uneven) else flat]
+    if woven or not len(uneven):
+        return kept[0], Survivors.of(node + batch.first, lanes.features.take(line), UNSCREENED)
+    for row, own in zip(line.tolist(), node.tolist(), strict=True):
+        start = row * loss.shape[1] + lanes.starts[own]
+        gains = (
+            before[own if before.ndim == 1 else (row, own)]
+            - loss.ravel()[start : start + lanes.widths[own]]
+        )
+        kept.append(
+            start + scan_winners(gains, float(amounts.rules.tolerance) * units[own], margins[own])
+        )
+    return np.concatenate(kept), Survivors.joined([])
+
+
 def _known_sums(lanes: Running, is_known: Array) -> Sums:
     """The sums of each lane's rows that have a value. They come first in it."""
     count = np.add.reduceat(is_known, lanes.starts, axis=1, dtype=np.intp)
@@ -92,15 +125,11 @@ def _known_sums(lanes: Running, is_known: Array) -> Sums:
 
 def _far_apart(batch: Batch, lanes: Running) -> Array:
     """Whether each position's value is clear of the next. Only sorted lanes hold close ones."""
-    table, rules = batch.amounts.frontier.table, batch.amounts.rules
     apart = np.ones(lanes.ends.shape, dtype=bool)
     for line, feature in enumerate(lanes.features.tolist()):
-        column = table.features[feature]
-        if (reach := batch.amounts.crowding[feature]) and lanes.codes.ndim == 2:
+        if (firsts := batch.amounts.first_apart[feature]) is not None:
             codes = lanes.codes[line]
-            steps = codes[1:] - codes[:-1]
-            near = ((steps > 0) & (steps <= reach)).nonzero()[0]
-            apart[line, near] = far_apart(column, codes[near], codes[near + 1], rules)
+            np.greater_equal(codes[1:], firsts.take(codes[:-1]), out=apart[line, :-1])
     return apart
 
 

@@ -1,12 +1,36 @@
-"""Ties that need no arithmetic: two splits that part the rows alike, or whose counts match."""
+"""Ties that need no exact arithmetic.
+
+Two splits tie if they part the rows alike, if their counts match, or if their scores are fractions
+that are closer than different fractions of their size can be.
+"""
 
 import numpy as np
 
 from dtref.columns import Array
+from dtref.exact.rational import nearest_float
 from dtref.trees.frontier import Frontier
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN
+from dtref.trees.screen.amounts import Amounts
 from dtref.trees.screen.survivors import Survivors
+
+
+def resolution(amounts: Amounts) -> Array:
+    """The least that the total gains of two-way splits can differ by, if they differ at all.
+
+    With whole weights, a total gain in Gini or squared error is a fraction over the product of the
+    two branch weights, which is at most `n²/4`, and the weight that is divided. The last is the
+    same for every split unless some leave rows out.
+    """
+    rules, table, weight = amounts.rules, amounts.frontier.table, amounts.total
+    if not amounts.exact or amounts.by_feature or rules.criterion not in ("gini", "squared_error"):
+        return np.zeros(len(weight))
+    leave_out = rules.missing != "best-side" and table.has_missing.any()
+    least: Array = 16 / weight ** (6 if leave_out else 4)
+    if rules.task == "regression":
+        step = nearest_float(1, table.target.integers[1])
+        least *= (amounts.unit_gain * step) * (step / weight) / 2
+    return least
 
 
 def twins(frontier: Frontier, splits: Survivors, leaders: Array, rules: Rules) -> Array:
