@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 from flint import arb, ctx
 
-from dtref import CART, J48, PRESETS, Node, Table, audit, fit
+from dtref import CART, J48, PRESETS, Cut, Node, Rules, Table, audit, fit
 from dtref.trees.screen import amounts, scan
 from tests.tree_cases import seeds
 
@@ -173,12 +173,12 @@ def test_numpy_takes_logarithms_as_closely_as_the_bound_assumes():
 
 def test_a_scan_with_a_tolerance_through_both_sides_for_missing_rows():
     columns = {"a": [0, 1, 0, None], "b": [28, 48, 8, 72]}
-    table = dtref.Table.of(columns, [2, 1, 0, 2], [1, 10, 2, 1])
-    rules = dtref.Rules(criterion="poisson", tolerance=0.02, positive_means=True)
-    assert dtref.fit(table, rules).nodes[0].test == dtref.Cut("a", float("inf"), missing=1)
+    table = Table.of(columns, [2, 1, 0, 2], [1, 10, 2, 1])
+    rules = Rules(criterion="poisson", tolerance=0.02, positive_means=True)
+    assert fit(table, rules).nodes[0].test == Cut("a", float("inf"), missing=1)
 
 
 def test_a_gap_that_the_user_sets_binds_the_audit():
-    table = dtref.Table.of([[0], [1], [2], [3]], list("aabb"))
-    (finding,) = dtref.audit(dtref.fit(table), table, dtref.Rules(min_gap=1)).findings
+    table = Table.of([[0], [1], [2], [3]], list("aabb"))
+    (finding,) = audit(fit(table), table, Rules(min_gap=1)).findings
     assert (finding.kind, finding.severity) == ("illegal-split", "wrong")
