@@ -1,6 +1,6 @@
 """dtref's trees as scikit-learn estimators, for pipelines and grid searches."""
 
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from attrs import evolve
@@ -145,10 +145,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):  # type: ignore[mi
         return self._fit(features, target, sample_weight)
 
     def _places(self, labels: Any) -> NDArray[np.intp]:
-        return cast(
-            "NDArray[np.intp]",
-            self.classes_.searchsorted(np.array(labels, dtype=self.classes_.dtype)),
-        )
+        return self.classes_.searchsorted(np.array(labels, dtype=self.classes_.dtype))
 
     def predict(self, X: object) -> NDArray[Any]:
         check_is_fitted(self)

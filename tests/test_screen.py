@@ -1,6 +1,7 @@
 """The screen changes no tree and no verdict, on inputs built to hurt it."""
 
 import sys
+from fractions import Fraction
 from random import Random
 
 import numpy as np
@@ -182,3 +183,10 @@ def test_a_gap_that_the_user_sets_binds_the_audit():
     table = Table.of([[0], [1], [2], [3]], list("aabb"))
     (finding,) = audit(fit(table), table, Rules(min_gap=1)).findings
     assert (finding.kind, finding.severity) == ("illegal-split", "wrong")
+
+
+@pytest.mark.parametrize("scale", ["1e-320", "1e-200", "1e-120", "1e120", "1e300", "1e400"])
+def test_targets_near_the_ends_of_the_floats(scale):
+    targets = [Fraction(scale) * y for y in (3, 1, 2, 9, 8)]
+    tree = fit(Table.of([[x] for x in range(5)], targets), "cart-regression")
+    assert (tree.nodes[0].test.threshold, tree.leaf_count) == (2.5, 5)

@@ -94,9 +94,8 @@ def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
     the midpoint if it is more than the tolerance above the last one taken.
     """
     values = column.doubles(np.arange(low, high + 1))
-    last = top = low + max(
-        0, np.count_nonzero(values[:-1] - (values[0] + values[-1]) / 2 < tolerance) - 1
-    )
+    below = int(np.count_nonzero(values[1:-1] - (values[0] + values[-1]) / 2 < tolerance))
+    last = top = low + below
     while top and np.diff(column.doubles(np.array([top - 1, top])))[0] <= tolerance:
         top -= 1
     if top < last:  # These levels are too close for Weka to order, so the order of the rows tells.

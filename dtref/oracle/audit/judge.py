@@ -290,12 +290,10 @@ def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules
     if said == right or (np.isfinite(nearest) and said in (Fraction(nearest), exact(nearest))):
         return ()
     # A sum in floats errs in proportion to the size of its terms, however alike they are.
-    target, error = sample.table.target, abs(said - right)
+    target, error = sample.table.target, abs(right - said)
     size = max(abs(tally.values[0]), abs(tally.values[-1])) * Fraction(len(sample) + 64, 2**52)
     if rules.target_precision == "float32":
-        size = max(abs(target.number(0)), abs(target.number(len(target.levels) - 1))) / Fraction(
-            2**20
-        )
+        size = Fraction(max(-target.number(0), target.number(len(target.levels) - 1)), 2**20)
     near = error <= size or error**2 <= rounding_bound(rules) ** 2 * variance(
         tally.values, tally.counts
     )

@@ -173,15 +173,15 @@ def _renumbered(frontier: Frontier) -> tuple[Array, Array]:
 def _scaled_targets(frontier: Frontier, rules: Rules) -> tuple[Array, Array, Array]:
     """The targets mapped into [−1, 1] node by node, each map's radius, and its error."""
     floats = frontier.table.target.floats
-    targets = floats.take(frontier.targets).astype(float).clip(-1e140, 1e140)
+    targets = floats.take(frontier.targets).astype(float).clip(-1e100, 1e100)
     low = np.minimum.reduceat(targets, frontier.starts)
     high = np.maximum.reduceat(targets, frontier.starts)
     largest = np.maximum(-low, high)
-    doubt = 4 * (np.finfo(floats.dtype).eps * largest + np.finfo(floats.dtype).tiny) + 1e-140
+    doubt = 4 * (np.finfo(floats.dtype).eps * largest + np.finfo(floats.dtype).tiny) + 1e-100
     centre = low * 0 if rules.criterion == "poisson" else (low + high) / 2
     radius = high - centre + doubt
     scaled = (targets - centre.repeat(frontier.sizes)) / radius.repeat(frontier.sizes)
-    return scaled, radius, np.where(largest < 1e140, doubt / radius, np.inf)
+    return scaled, radius, np.where(largest < 1e100, doubt / radius, np.inf)
 
 
 def _xlog(x: Array, y: Array) -> Array:
