@@ -152,3 +152,19 @@ def test_extreme_inputs_are_sent_only_when_asked_for():
     learner = program("cart", [], accepts=["numeric"])
     assert run(learner, Plan(cases=0)).ok
     assert "cart/adjacent-floats" in run(learner, Plan(cases=0, extreme=True)).failing
+
+
+def test_a_large_table_is_not_audited_under_rules_that_floats_refute(monkeypatch):
+    random, criteria = Random(0), set()
+    rows = [[random.random(), random.random()] for _ in range(400)]
+    table = dtref.Table.of(rows, [int(a + b > 2 * random.random()) for a, b in rows])
+    rules = evolve(dtref.CART, max_depth=3)
+    report = dtref.audit(dtref.fit(table, evolve(rules, criterion="entropy")), table, rules)
+
+    def audit(tree, table, rules, **keywords):
+        criteria.add(rules.criterion)
+        return dtref.audit(tree, table, rules, **keywords)
+
+    monkeypatch.setattr("dtref.oracle.diagnosis.trees.audit", audit)
+    assert "by information gain" in str(diagnose_audit(report, table, seconds=60))
+    assert criteria == {"gini", "entropy"}

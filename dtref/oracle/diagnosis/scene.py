@@ -19,8 +19,8 @@ from dtref.trees.groupings import (
     large_enough,
     parts_by_value,
 )
-from dtref.trees.sample import UNSEEN
 from dtref.trees.keys import sum_by
+from dtref.trees.sample import UNSEEN
 
 MOST_CATEGORIES = 10
 """The most whose subsets are all listed. Past it, only those that can be best are."""

@@ -124,7 +124,7 @@ def _misreadings() -> Iterator[Suspect]:
 
     counted = ("max_depth", "max_leaves", "min_leaf", "min_leaf_rows", "min_split_rows")
     for name in (*counted, "min_gain", "min_decrease", "ccp_alpha"):
-        yield Suspect(f"{name} is ignored", moved(name, 0), family=name)
+        yield Suspect(f"{name} is ignored", moved(name, 0))
     for name in counted:
         yield Suspect(f"{name} is off by one: it acts as one more", moved(name, 1), family=name)
         yield Suspect(f"{name} is off by one: it acts as one less", moved(name, -1), family=name)

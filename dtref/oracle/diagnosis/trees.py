@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from toolz import unique
 
 from dtref.errors import InputError, Undecided
@@ -15,9 +15,11 @@ from dtref.oracle.diagnosis.habits import Habits
 from dtref.oracle.diagnosis.scene import Scene, scenes
 from dtref.oracle.diagnosis.suspect import Suspect
 from dtref.oracle.diagnosis.suspects import Extent, suspects
-from dtref.trees import Rules, Table, Tree
+from dtref.trees import Cut, Rules, Table, Tree
 
 MOST_NAMED = 3
+QUICK_ROWS = 300
+_STOPS = ("max_depth", "max_leaves", "min_split_rows", "min_gain", "min_decrease", "min_impurity")
 MOST_COMBINED = 12
 """How many suspects that each explain some failures are tried in twos and threes."""
 
@@ -72,10 +74,9 @@ def diagnose(seen: Sequence[Sighting], rules: Rules, seconds: float = 60) -> Dia
         with np.errstate(all="ignore"):
             found.extend(islice(trial.fitting(rules), MOST_NAMED))
     except _OutOfTime:
-        return Diagnosis(tuple(_cause(suspect, rules) for suspect in found), finished=False)
-    return Diagnosis(
-        tuple(unique((_cause(s, rules) for s in found), lambda c: c.options or c.text))
-    )
+        trial.complete = False
+    causes = (_cause(suspect, rules) for suspect in found)
+    return Diagnosis(tuple(unique(causes, lambda c: c.options or c.text)), trial.complete)
 
 
 def diagnose_audit(report: Report, table: Table, seconds: float = 3) -> Diagnosis | None:
@@ -102,6 +103,7 @@ class _Trial:
         self._seen = sorted(seen, key=lambda sighting: (sighting.ok, len(sighting.table)))
         self._failures = [sighting for sighting in self._seen if not sighting.ok]
         self._deadline = deadline
+        self.complete = True
         self._scenes: dict[
             tuple[Sighting, Rules], tuple[list[Scene | None], Iterator[Scene | None]]
         ] = {}
@@ -109,8 +111,11 @@ class _Trial:
     def fitting(self, rules: Rules) -> Iterator[Suspect]:
         known = suspects(rules, self._extent())
         one = self._failures[0]
-        if audit(one.tree, one.table, one.rules).ok:  # Its fault lies beyond tree and rules.
+        report = audit(one.tree, one.table, one.rules)
+        if report.ok:  # Its fault lies beyond tree and rules.
             return
+        if len(one.table) > QUICK_ROWS and {f.kind for f in report.findings} == {"early-stop"}:
+            known.sort(key=lambda s: (*_STOPS, s.family).index(s.family))  # Time may run out.
         # Habits are judged in floats. They can explain nothing that floats cannot see.
         faithful = Suspect("", habits=(("gives_up", False),))
         if all(self._explains(faithful, failure) for failure in self._failures):
@@ -152,9 +157,24 @@ class _Trial:
                 return all(scene is not None and habits.would_make(scene) for scene in walk)
             if rules == sighting.rules and (table is sighting.table or table == sighting.table):
                 return sighting.ok
-            return audit(sighting.tree, table, rules).ok
+            if len(table) > QUICK_ROWS and not self._is_worth_an_audit(sighting, table, rules):
+                return False
+            return audit(sighting.tree, table, rules, progress=lambda _: self._look_at_clock()).ok
         except (InputError, Undecided):  # The suspect cannot apply to these rules or this table.
             return False
+
+    def _is_worth_an_audit(self, sighting: Sighting, table: Table, rules: Rules) -> bool:
+        """Under rules that are far off, one level of an exact audit can take minutes."""
+        limits = {name: getattr(rules, name) for name in _STOPS}
+        if table is sighting.table and evolve(sighting.rules, **limits) == rules:
+            return True
+        cuts = any(isinstance(node.test, Cut) for node in sighting.tree.nodes)
+        if cuts and rules.numbers == "multiway":
+            return False
+        if rules.criterion in ("absolute_error", "poisson") or rules.mdl or rules.average_guard:
+            self.complete &= len(table) <= 4 * QUICK_ROWS  # Floats do not model these.
+            return len(table) <= 4 * QUICK_ROWS
+        return all(s and Habits().would_make(s) for s in self._walk(sighting, table, rules))
 
     def _walk(self, sighting: Sighting, table: Table, rules: Rules) -> Iterator[Scene | None]:
         """The scenes, made once and only as far as any suspect gets."""
