@@ -1,8 +1,6 @@
 """Is this a right tree for this table?"""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import get_args
+from collections.abc import Iterator
 
 from attrs import evolve
 
@@ -10,13 +8,15 @@ from dtref.errors import InputError
 from dtref.formats.models import Model, read_model
 from dtref.oracle.audit import pruned
 from dtref.oracle.audit.contents import Claims
-from dtref.oracle.audit.judge import Hearing, Ties, rounding_bound
-from dtref.oracle.audit.levels import levels
-from dtref.oracle.audit.reference import Reached, against_reference
-from dtref.oracle.audit.report import Finding, Report, Severity, Status, Verdict
+from dtref.oracle.audit.judge import Hearing
+from dtref.oracle.audit.levels import Reached, levels
+from dtref.oracle.audit.reference import against_reference
+from dtref.oracle.audit.report import Finding, Report
 from dtref.oracle.audit.rpart import rpart_pruning
 from dtref.oracle.audit.splits import Result, Standard, judge_level
-from dtref.trees import Rules, Table
+from dtref.oracle.audit.stored import judge_stored
+from dtref.oracle.audit.summary import summary
+from dtref.trees import Rules, Sample, Table
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import Progress, share_done
 from dtref.trees.presets import as_rules
@@ -55,139 +55,67 @@ def audit(
     rules = as_rules(chosen)
     if rules.pruning == "reduced-error":
         model = evolve(model, partial=(*model.partial, "stops: they rest on a validation table"))
-    notes: list[str] = []
-    results = list(_results(model, rules, screen, progress, notes))
-    return _report(model, rules, results, notes, strict)
+    return summary(model, rules, _results(model, rules, screen, progress), strict)
 
 
 def _results(
-    model: Model, rules: Rules, screen: bool, progress: Progress | None, notes: list[str]
-) -> Iterator[Result]:
-    """Every judgement. A node that was judged has at least one, if only an empty list of ties."""
-    tree, table = model.tree, model.table.seen_by(rules)
+    model: Model, rules: Rules, screen: bool, progress: Progress | None
+) -> Iterator[Result | str]:
+    """Every judgement, and a sentence for each thing that was not checked."""
+    table = model.table.seen_by(rules)
     standard, claims = Standard.of(rules, model.table, screen), Claims(model, table, rules)
     reshaped = rules.collapse or rules.pruning == "error-based"
-    limited = rules.max_leaves is not None
-    priced = rules.ccp_alpha is not None or model.complexity is not None
-    local_stops = not (limited or priced or rules.pruning == "reduced-error")
+    cut_back = rules.max_leaves is not None or rules.ccp_alpha is not None or model.complexity
+    whole_tree = bool(reshaped or cut_back)
     reached: dict[int, Reached] = {}
     rounded, start = False, Frontier.root(table)
 
-    for level in levels(tree, table, rules):
-        frontier, rounded = level.frontier, rounded or level.frontier.rounded
+    for level in levels(model.tree, table, rules):
+        rounded |= level.frontier.rounded
         if progress:
-            progress(share_done(frontier, start))
+            progress(share_done(level.frontier, start))
         if model.judge_leaves:
             yield from claims.leaves(level)
-        yield from claims.stored(level)
-        if model.unjudged:
-            continue
-        if not reshaped:
+        yield from judge_stored(claims, level)
+        if not model.unjudged and not reshaped:
             yield from ((place, ()) for place in level.places.tolist())
-            yield from judge_level(level, standard, local_stops)
-        for node, place in enumerate(level.places.tolist() if reshaped or not local_stops else ()):
-            feature = table.names[level.features[node]] if level.features[node] >= 0 else None
-            reached[place] = Reached(frontier.sample(node), feature, level.branches_at(node))
+            yield from judge_level(level, standard, not whole_tree and rules.pruning == "none")
+        if not model.unjudged and whole_tree:
+            reached |= level.nodes()
 
     if rounded:
-        notes.append(
-            f"differences below 2^-{rules.weight_bits} of a row: fractional weights were rounded"
-            " there"
-        )
-    if model.unjudged:
-        return
-    samples = {place: node.sample for place, node in reached.items()}
-    found: Iterable[Finding] = ()
-    if reshaped:
-        yield from against_reference(tree, reached, rules)
-    elif rules.pruning == "reduced-error":
-        return
-    elif model.complexity is not None:
-        found, unsettled = rpart_pruning(tree, samples, rules, model.complexity)
+        yield f"differences below 2^-{rules.weight_bits} of a row, where weights were rounded"
+    if reached and reshaped:
+        yield from against_reference(model.tree, reached, rules)
+    elif reached and rules.pruning == "none":
+        samples = {place: node.sample for place, node in reached.items()}
+        for found in _cut_back(model, samples, rules, screen):
+            yield (found.node, found) if isinstance(found, Finding) else found
+
+
+def _cut_back(
+    model: Model, samples: dict[int, Sample], rules: Rules, screen: bool
+) -> Iterator[Finding | str]:
+    """Judge the stops of a tree whose splits stand where they were grown."""
+    tree = model.tree
+    if model.complexity:
+        findings, unsettled = rpart_pruning(tree, samples, rules, model.complexity)
+        yield from findings
         if unsettled:
-            notes.append(
+            yield (
                 f"the stops at nodes {unsettled}, which rest on surrogates that rpart does not keep"
             )
-    elif priced:
-        found = pruned.cost_complexity(tree, samples, rules)
-        if limited:  # The leaves that pruning took out count toward the limit, and cannot be seen.
-            reason = "pruning alone does not explain this leaf, though the limit on leaves may"
-            found = (
-                (
-                    evolve(f, severity="undecided", reason=reason)
-                    if not tree.nodes[f.node].children and f.severity == "wrong"
-                    else f
-                )
-                for f in found
-            )
-    elif limited:
-        hearings = {
-            place: Hearing.of(place, sample, rules, screen) for place, sample in samples.items()
-        }
-        found = pruned.leaf_limit(tree, hearings, rules)
-    yield from ((finding.node, finding) for finding in found)
-
-
-def _report(
-    model: Model, rules: Rules, results: list[Result], notes: list[str], strict: bool
-) -> Report:
-    tree, gravity = model.tree, get_args(Severity)
-    statuses: list[Status] = ["unchecked"] * len(tree.nodes)
-    ties: dict[int, Callable[[], Ties]] = {}
-    findings = []
-    for place, result in results:
-        if isinstance(result, Finding):
-            node = tree.nodes[place]
+    elif rules.ccp_alpha is None:
+        hearings = {place: Hearing.of(place, s, rules, screen) for place, s in samples.items()}
+        yield from pruned.leaf_limit(tree, hearings, rules)
+    else:
+        for found in pruned.cost_complexity(tree, samples, rules):
+            # The leaves that pruning took out count toward the limit, and cannot be seen.
             if (
-                model.binned
-                and result.severity == "wrong"
-                and result.kind in ("suboptimal-split", "early-stop")
+                rules.max_leaves
+                and found.severity == "wrong"
+                and not tree.nodes[found.node].children
             ):
-                result = evolve(
-                    result,
-                    severity="undecided",
-                    reason="there is a better split, which binning may have put out of reach",
-                )
-            findings.append(
-                evolve(result, path=tree.path(place), chosen=node.test or node.prediction)
-            )
-        elif callable(result) or len(result) > 1:
-            statuses[place], ties[int(place)] = (
-                "tied",
-                result if callable(result) else partial(tuple, result),
-            )
-        elif statuses[place] == "unchecked":
-            statuses[place] = "optimal"
-    findings.sort(
-        key=lambda finding: (gravity.index(finding.severity), len(finding.path), finding.node)
-    )
-    for finding in reversed(findings):
-        statuses[finding.node] = finding.severity
-
-    unchecked = [
-        *(f"splits and stops: {why}" for why in model.unjudged),
-        *model.partial,
-        *model.unchecked,
-        *notes,
-    ]
-    if (count := statuses.count("unchecked")) and not model.unjudged:
-        unchecked.append(
-            f"{count} of {len(statuses)} nodes, which no training row reaches or which lie under a"
-            " fault"
-        )
-    severities = {finding.severity for finding in findings}
-    verdict: Verdict = "conforms"
-    if "wrong" in severities or (strict and "rounding" in severities):
-        verdict = "faulty"
-    elif "undecided" in severities or model.unjudged or model.partial:
-        verdict = "inconclusive"
-    return Report(
-        tree,
-        rules,
-        verdict,
-        tuple(findings),
-        tuple(unchecked),
-        tuple(statuses),
-        rounding_bound(rules),
-        ties,
-    )
+                reason = "pruning alone does not explain this leaf, though the limit on leaves may"
+                found = evolve(found, severity="undecided", reason=reason)
+            yield found

@@ -1,29 +1,26 @@
-"""Judging what a level's nodes say of their rows: predictions, and stored counts and impurities."""
+"""Judging what a level's leaves predict."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from dtref.columns import Array, Label, encode
+from dtref.columns import Label, encode
 from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.exact.real import approximate
 from dtref.formats.models.model import Model
 from dtref.formats.values import read_number
-from dtref.measures.formulas import total_squared_error
-from dtref.oracle.audit.judge import judge_class, judge_number, rounding_bound
+from dtref.oracle.audit.judge import judge_class, judge_number
 from dtref.oracle.audit.levels import Level
-from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules, Sample, Table
 from dtref.trees.criteria import CRITERIA
-from dtref.trees.frontier import Frontier
 from dtref.trees.packed import Contents
 from dtref.trees.routes import matching
-from dtref.trees.screen.amounts import FLOATS, true_weights
 
 
 @frozen(eq=False)
@@ -71,106 +68,18 @@ class Claims:
             yield place, judge_number(place, leaves.sample(leaf), number, self.rules)
 
     @cached_property
-    def _root_impurity(self) -> float:
-        return approximate(
-            CRITERIA[self.rules.criterion].of(Sample.root(self.table).tally(self.rules.task))
-        )
-
-    def stored(self, level: Level) -> Iterator[Result]:
-        """Compare what the model stores with what the rows give, to within the bound for rounding.
-
-        Programs get an impurity by subtracting from its parent's sums, so its bound is the root's.
-        """
-        frontier, bound = level.frontier, float(rounding_bound(self.rules))
-        claims = [self.model.stored.get(place) for place in level.places.tolist()]
-        if not any(claims):
-            return
-        weights = true_weights(frontier)
-        facts: dict[str, Any] = {"rows": frontier.sizes, "weight": weights}
+    def impurity_scale(self) -> float:
+        """The size of the sums from which a program gets any node's impurity by subtraction."""
         if self.rules.task == "classification":
-            counts = (
-                np.asarray(frontier.class_counts / frontier.totals[:, None], float)
-                * weights[:, None]
-            )
-            facts["errors"] = weights - counts.max(axis=1)
-            order = [self.codes[label] for label in self.model.tree.classes]
-            facts["counts"] = np.append(counts, np.zeros((len(counts), 1)), axis=1).take(
-                order, axis=1
-            )
-        if any(claim and claim.impurity is not None for claim in claims):
-            facts["impurity"] = self._impurities(frontier)
-
-        for name, fact in facts.items():
-            nodes = [
-                node for node, claim in enumerate(claims) if getattr(claim, name, None) is not None
-            ]
-            if not nodes:
-                continue
-            said = np.array([_floats(getattr(claims[node], name)) for node in nodes])
-            allowed = bound * weights.take(nodes) + float(self.model.printed)
-            if name in ("rows", "impurity"):
-                allowed = np.full(len(nodes), bound * self._root_impurity * (name == "impurity"))
-                allowed += (name == "impurity") * self._impurity_noise
-            with np.errstate(invalid="ignore"):
-                error = abs(said - fact.take(nodes, axis=0)).reshape(len(nodes), -1).max(axis=1)
-            for wrong in (error > allowed).nonzero()[0]:
-                claims[nodes[wrong]] = None  # One wrong figure often drags the next along.
-                place, right = int(level.places[nodes[wrong]]), fact[nodes[wrong]]
-                shown = (
-                    np.array2string(np.asarray(x, float), precision=10, separator=", ")
-                    for x in (said[wrong], right)
-                )
-                reason = "it stores the {} {}, but its rows give {}".format(
-                    name.replace("rows", "row count"), *shown
-                )
-                yield place, Finding(place, "stored-value", "wrong", reason, measure=name)
-
-    @cached_property
-    def _impurity_noise(self) -> float:
-        """A table with one target value has no impurity to scale by, so its square stands in."""
-        target = self.table.target
-        constant = self.rules.task == "regression" and not self._root_impurity
-        return (
-            float(rounding_bound(self.rules)) * float(abs(target.floats).max()) ** 2
-            if constant
-            else 2.0**-40 * (self.rules.task != "regression")
-        )
-
-    def _impurities(self, frontier: Frontier) -> Array:
-        criterion = CRITERIA[self.rules.criterion]
-        if self.rules.task == "classification":
-            shares = np.asarray(frontier.class_counts / frontier.totals[:, None], float) * 2.0**60
-            impurities: Array = (
-                criterion.formula(list(shares.T), np.full(len(shares), 2.0**60), FLOATS) / 2.0**60
-            )
-        elif self.rules.criterion == "squared_error":
-            y = self.table.target.floats.take(frontier.targets)
-            y = y - y.take(frontier.starts).repeat(frontier.sizes)
-            each = np.asarray(
-                (1 if frontier.weights is None else frontier.weights)
-                / frontier.totals.take(frontier.nodes),
-                float,
-            )
-            sums = [np.add.reduceat(each * y**power, frontier.starts) for power in (1, 2)]
-            impurities = total_squared_error(sums, 1, FLOATS)
-        else:
-            tallies = (
-                frontier.sample(node).tally(self.rules.task) for node in range(len(frontier))
-            )
-            impurities = np.array([approximate(criterion.of(tally)) for tally in tallies])
-        return impurities
+            return 1.0
+        root = CRITERIA[self.rules.criterion].of(Sample.root(self.table).tally(self.rules.task))
+        return approximate(root or self.table.target.number(0) ** 2)
 
 
 def _number(said: Label | None) -> Rational | None:
+    if type(said) is Fraction:
+        return said
     try:
-        return (
-            said if isinstance(said, Rational) and not isinstance(said, bool) else read_number(said)
-        )
+        return read_number(said)
     except InputError:
         return None
-
-
-def _floats(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_floats(part) for part in value]
-    return value if isinstance(value, float) else approximate(value)

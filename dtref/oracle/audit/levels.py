@@ -7,13 +7,22 @@ import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array
-from dtref.trees import Rules, Table, Tree
+from dtref.trees import Rules, Sample, Table, Tree
 from dtref.trees.frontier import Frontier
 from dtref.trees.packed import routes_of
 from dtref.trees.predict import all_channels, row_of, surrogate_branch
 from dtref.trees.routes import Cells
 from dtref.trees.sample import UNKNOWN, heaviest
 from dtref.trees.table import find_name
+
+
+@frozen(eq=False)
+class Reached:
+    """A node's rows, and how its test divides them."""
+
+    sample: Sample
+    feature: str | None
+    branches: Array
 
 
 @frozen(eq=False)
@@ -32,8 +41,17 @@ class Level:
     def leaves(self) -> Array:
         return (self.features < 0).nonzero()[0]
 
-    def branches_at(self, node: int) -> Array:
-        return self.branches[self.frontier.span(node)]
+    def nodes(self) -> dict[int, Reached]:
+        """Each node on its own, by its place."""
+        frontier, names = self.frontier, (*self.frontier.table.names, None)
+        return {
+            place: Reached(
+                frontier.sample(node), names[feature], self.branches[frontier.span(node)]
+            )
+            for node, (place, feature) in enumerate(
+                zip(self.places.tolist(), self.features.tolist(), strict=True)
+            )
+        }
 
 
 def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:

@@ -7,10 +7,10 @@ Such a tree is compared with the one that dtref grows and prunes from the same r
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from dtref.columns import Array
 from dtref.oracle.audit.judge import Hearing, judge_split, judge_stop, same_rows
+from dtref.oracle.audit.levels import Reached
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules, Sample, Tree
@@ -18,15 +18,6 @@ from dtref.trees.decide import right_tests
 from dtref.trees.fit import pruned
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import grow
-
-
-@frozen(eq=False)
-class Reached:
-    """A node's rows, and how its test divides them."""
-
-    sample: Sample
-    feature: str | None
-    branches: Array
 
 
 def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) -> Iterator[Result]:

@@ -90,7 +90,8 @@ class Amounts:
         parts, weight = sums.parts, sums.weight
         if self.values is not None or self.weights is not None:  # Products could overflow.
             parts = [part.astype(float) for part in parts]
-            weight = weight.astype(float, copy=False)
+        if self.values is not None or self.weights is not None or self.rules.criterion == "gini":
+            weight = weight.astype(float)
         sums_of_target = parts if self.values is None else [parts[0], 0]
         formula = CRITERIA[self.rules.criterion].formula
         total: Array = formula(sums_of_target, weight, self.arithmetic)

@@ -15,7 +15,7 @@ from dtref.trees.keys import sum_by
 from dtref.trees.screen.amounts import Amounts, Sums
 from dtref.trees.table import ROWS_AT_ONCE
 
-PIECE_CELLS = 1 << 16
+PIECE_CELLS = 1 << 17
 """About how many positions are worked on at once."""
 
 
@@ -182,17 +182,19 @@ class Batch:
         load = labels if labels is not None and weights is None else np.arange(len(self.rows))
         load_bits = ((self.classes if load is labels else len(load)) - 1).bit_length()
         code_bits = (width - 1).bit_length()
-        fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() < 32
-        key = np.int32 if fits else np.int64
+        fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() <= 32
+        key = np.uint32 if fits else np.int64
         keys: Array = np.left_shift(self._codes(features), load_bits, dtype=key, casting="unsafe")
         keys |= (self.node_of_row << code_bits + load_bits | load).astype(key, copy=False)
         keys.sort(axis=1)
 
-        carried = keys & (1 << load_bits) - 1
+        signed = np.int32 if fits else np.int64
+        carried: Array = (keys & (1 << load_bits) - 1).view(signed)
         keys >>= load_bits
         ends = np.ones(keys.shape, dtype=bool)
         np.not_equal(keys[:, :-1], keys[:, 1:], out=ends[:, :-1])
         keys &= (1 << code_bits) - 1
+        keys = keys.view(signed)
 
         def running(amounts: Array, before: Array) -> Array:
             sums: Array = amounts.cumsum(axis=1, dtype=self.integer)

@@ -15,7 +15,7 @@ from dtref.trees.sample import UNKNOWN
 from dtref.trees.screen.amounts import ROUNDOFF, UNSURE
 from dtref.trees.screen.running import Batch
 
-CUT, MULTIWAY, SUBSET, UNSCREENED = range(4)
+UNSCREENED, CUT, MULTIWAY, SUBSET = range(-1, 3)
 
 
 @frozen(eq=False)
@@ -27,7 +27,7 @@ class Survivors:
 
     They are the node; the feature; the kind of split; a cut's last code on the left, or a bit for
     each value present that a subset sends left; and the side for missing rows, or `UNKNOWN`. An
-    `UNSCREENED` entry stands for every split of its feature.
+    `UNSCREENED` entry stands for every split of its feature, and sorts before any others of it.
     """
     scores: Array
     """Three lines of totals on the screen's scale: gain, split information and penalty. The gain of
