@@ -190,3 +190,10 @@ def test_targets_near_the_ends_of_the_floats(scale):
     targets = [Fraction(scale) * y for y in (3, 1, 2, 9, 8)]
     tree = fit(Table.of([[x] for x in range(5)], targets), "cart-regression")
     assert (tree.nodes[0].test.threshold, tree.leaf_count) == (2.5, 5)
+
+
+@pytest.mark.parametrize("preset", ["cart", "c4.5"])
+def test_thresholds_that_all_gain_nothing_go_to_the_lowest(preset):
+    squares = [[x, y] for x in range(24) for y in range(24)]
+    tree = fit(Table.of(squares, [(x + y) % 2 for x, y in squares]), preset)
+    assert (tree.nodes[0].test, tree.leaf_count) == (Cut("x0", Fraction(1, 2)), 24 * 24)

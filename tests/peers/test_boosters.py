@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import dtref
 from tests.peers.damage import assert_judged_rightly
@@ -143,3 +144,25 @@ def test_known_faults_are_reported_where_they_occur(grow, X, y, weights, severit
         finding.severity for finding in dtref.audit(model, dtref.Table.of(X, y, weights)).findings
     }
     assert found == (set() if predicted.tolist() == y else {severity})
+
+
+def test_json_grown_with_other_settings_raises_no_alarm():
+    X, y, _ = bundled("diabetes")
+    table, shallow = dtref.Table.of(X, y), grown_by_xgboost(X, y, max_depth=3)
+    dumps = {
+        "binning": grown_by_xgboost(X, y, tree_method="hist", max_bin=8).get_dump(
+            dump_format="json"
+        ),
+        "limit on depth": shallow.get_dump(dump_format="json"),
+        "learning rate": xgboost.train({}, xgboost.DMatrix(X, y), 1).get_dump(dump_format="json"),
+        "out of reach": lightgbm.train(
+            {"verbose": -1, "learning_rate": 1}, lightgbm.Dataset(X, y), 1
+        ).dump_model(),
+    }
+    for named, dump in dumps.items():
+        report = dtref.audit(dump, table)
+        assert report.verdict == "inconclusive"
+        assert any(named in finding.reason for finding in report.findings)
+    rules = evolve(dtref.XGBOOST, max_depth=3)
+    assert dtref.audit(dumps["limit on depth"], table, rules).ok
+    assert dtref.audit(dumps["limit on depth"], table, "xgboost").verdict == "faulty"

@@ -58,14 +58,11 @@ def recognises(data: Any) -> bool:
 
 def read(data: Any, table: Table) -> Model:
     booster = getattr(data, "booster_", data)
-    settings, unchecked = {**_NEUTRAL, **_UNSAMPLED, **_EXACT}, []
-    if hasattr(booster, "dump_model"):
+    settings, assumed = {**_NEUTRAL, **_UNSAMPLED, **_EXACT}, not hasattr(booster, "dump_model")
+    if not assumed:
         settings |= re.findall(r"^\[(\w+): (.*)\]$", booster.model_to_string(), re.MULTILINE)
         data = booster.dump_model()
-    else:
-        unchecked.append(
-            "the settings: the JSON does not hold them, so the exact ones were assumed"
-        )
+
     if data.get("objective") != "regression":
         raise InputError(
             f"dtref judges LightGBM's objective regression, not {data.get('objective')}"
@@ -104,13 +101,15 @@ def read(data: Any, table: Table) -> Model:
         or int(settings["min_data_in_bin"]) > 1
         or int(settings["bin_construct_sample_cnt"]) < len(table)
     )
+    if assumed and len(nodes) > 1:  # Only a leaf too small for a default bin speaks against bins.
+        binned = all(figures.rows is None or figures.rows >= 3 for figures in stored.values())
     count = len(data["tree_info"]) - 1
     return Model(
         Tree(tuple(nodes), rules=rules),
         table,
         rules,
         {} if changed else stored,
-        unchecked=tuple(unchecked),
+        assumed=assumed,
         unjudged=tuple(f"{key}={settings[key]} makes it no CART tree" for key in unjudged),
         judge_leaves=not changed,
         partial=(f"the {count} later trees, which fit what the first leaves over",) * (count > 0),

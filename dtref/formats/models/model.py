@@ -57,6 +57,8 @@ class Model:
     """What else the model needs checked. The tree is judged, but the audit is inconclusive."""
     binned: bool = False
     """Whether thresholds came from bins, so that a better split may have been out of reach."""
+    assumed: bool = False
+    """Whether the model does not hold its settings, so that `rules` are those of an exact tree."""
     complexity: Complexity | None = None
 
 

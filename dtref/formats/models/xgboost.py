@@ -47,9 +47,9 @@ def recognises(data: Any) -> bool:
 
 def read(data: Any, table: Table) -> Model:
     booster = data.get_booster() if hasattr(data, "get_booster") else data
-    settings, unchecked, binned = dict(_EXACT), [], False
+    settings, assumed, binned = dict(_EXACT), not hasattr(booster, "save_raw"), False
     unjudged: list[str] = []
-    if hasattr(booster, "save_raw"):
+    if not assumed:
         config = json.loads(booster.save_config())["learner"]["gradient_booster"]
         if "tree_train_param" not in config:
             raise InputError("dtref reads only XGBoost's gbtree booster")
@@ -62,10 +62,6 @@ def read(data: Any, table: Table) -> Model:
             if given[key].strip("()[]0, ")
         ]
         data = json.loads(bytes(booster.save_raw("json")))
-    else:
-        unchecked.append(
-            "the settings: the JSON does not hold them, so the exact ones were assumed"
-        )
 
     if isinstance(data, dict) and "learner" in data:
         learner = data["learner"]
@@ -110,12 +106,26 @@ def read(data: Any, table: Table) -> Model:
         table,
         rules,
         stored,
-        unchecked=tuple(unchecked),
+        assumed=assumed,
         unjudged=tuple(unjudged),
         judge_leaves=not shrunk,
         partial=later,
-        binned=binned,
+        binned=_cuts_at_values(nodes, table) if assumed else binned,
     )
+
+
+def _cuts_at_values(nodes: tuple[Node, ...], table: Table) -> bool:
+    """The mark of bins: the exact method cuts between the values, and the others at them."""
+    columns = {column.name: column.rounded_to("float32") for column in table.features}
+    cuts = [(columns[n.test.feature], n.test.threshold) for n in nodes if isinstance(n.test, Cut)]
+    inside = [
+        column.rank(limit) > column.rank(limit, strict=True)
+        for column, limit in cuts
+        if not isinstance(limit, float)
+        and column.rank(limit) > 0
+        and column.rank(limit, strict=True) < len(column.levels)
+    ]
+    return bool(inside) and all(inside)
 
 
 def _rules(settings: dict[str, Any], table: Table) -> Rules:

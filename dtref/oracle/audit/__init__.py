@@ -52,7 +52,7 @@ def audit(
         raise InputError(
             "the tree does not say which rules grew it; name them, such as id3 or cart"
         )
-    rules = as_rules(chosen)
+    model, rules = evolve(model, assumed=model.assumed and rules is None), as_rules(chosen)
     if rules.pruning == "reduced-error":
         model = evolve(model, partial=(*model.partial, "stops: they rest on a validation table"))
     return summary(model, rules, _results(model, rules, screen, progress), strict)

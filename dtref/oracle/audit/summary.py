@@ -20,6 +20,10 @@ def summary(model: Model, rules: Rules, results: Iterable[Result | str], strict:
     found: list[Finding] = []
     unchecked = [f"splits and stops: {reason}" for reason in model.unjudged]
     unchecked += model.partial + model.unchecked
+    if model.assumed:
+        unchecked.append(
+            "the settings: the JSON does not hold them, so the exact ones were assumed"
+        )
     for result in results:
         if isinstance(result, str):
             unchecked.append(result)
@@ -48,18 +52,30 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
     tree, findings = model.tree, []
     miscounted = {f.node for f in found if f.kind == "stored-value" and f.measure != "impurity"}
     inherited = {child for place in miscounted for child in tree.nodes[place].children}
+    wrong_leaves = sum(f.kind == "wrong-leaf" and f.severity == "wrong" for f in found)
+    shrunk = model.assumed and wrong_leaves > max(1, tree.leaf_count / 2)
     for finding in found:
         if finding.kind == "stored-value" and finding.node in inherited:
             continue
-        passed_over = finding.kind in ("suboptimal-split", "early-stop")
-        if model.binned and passed_over and finding.severity == "wrong":
-            reason = "there is a better split, which binning may have put out of reach"
-            finding = evolve(finding, severity="undecided", reason=reason)
+        path = tree.path(finding.node)
+        if finding.severity == "wrong" and (excuse := _excuse(model, finding, len(path), shrunk)):
+            finding = evolve(finding, severity="undecided", reason=f"{finding.reason}, {excuse}")
         node = tree.nodes[finding.node]
         chosen = node.test or node.prediction
-        findings.append(evolve(finding, path=tree.path(finding.node), chosen=chosen))
+        findings.append(evolve(finding, path=path, chosen=chosen))
     gravity = get_args(Severity).index
     return tuple(sorted(findings, key=lambda f: (gravity(f.severity), len(f.path), f.node)))
+
+
+def _excuse(model: Model, finding: Finding, depth: int, shrunk: bool) -> str | None:
+    """What dtref cannot see that would explain a finding. `shrunk`: most leaves are off."""
+    if shrunk:
+        return "but most leaves are off, as they are under a learning rate or a penalty"
+    if model.binned and finding.kind in ("suboptimal-split", "early-stop"):
+        return "but binning may have put the better split out of reach"
+    if model.assumed and finding.kind == "early-stop" and 0 < depth == model.tree.depth:
+        return "but a limit on depth may have stopped it"
+    return None
 
 
 def _verdict(model: Model, findings: tuple[Finding, ...], strict: bool) -> Verdict:

@@ -77,7 +77,8 @@ def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Short
     settled[node[~sifted.sure]] = False
     if len(node) > np.count_nonzero(counts):
         resolved[node[survivors.names[2] == MULTIWAY]] = False
-        doubtful = (counts > 1) & ~resolved
+        idle = np.bincount(node, survivors.scores[3], nodes)
+        doubtful = (counts > 1) & ~resolved & (idle < counts)
         settled &= ~doubtful | (counts <= 4 * features + 64)  # Past that, twins cost too much.
         rivals = (settled & doubtful).take(node).nonzero()[0]
         if len(rivals):

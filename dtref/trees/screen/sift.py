@@ -35,7 +35,7 @@ def sift(found: Survivors, amounts: Amounts) -> Sifted:
 
     if rules.min_gain is None and not rules.min_decrease and not rules.min_impurity:
         return sifted
-    table, (gain, _, penalty) = amounts.frontier.table, sifted.survivors.scores
+    table, (gain, _, penalty, _) = amounts.frontier.table, sifted.survivors.scores
     # A split gains no more than its node's impurity, so a large gain shows that to be large too.
     least_total = approximate(rules.min_decrease * Fraction(table.total_weight, table.unit))
     floor = approximate(max(rules.min_gain or 0, rules.min_impurity)) + least_total / amounts.weight
@@ -49,7 +49,7 @@ def _by_feature(found: Survivors, amounts: Amounts) -> Sifted:
     if not len(found):
         return Sifted(found, np.zeros(0, dtype=bool), np.zeros(nodes, dtype=bool))
     node, feature, kind = found.names[:3]
-    total, information, penalty = found.scores
+    total, information, penalty, _ = found.scores
     unit, margin = amounts.unit_gain.take(node), amounts.margin.take(node) + penalty * 2.0**-40
     screened = kind != UNSCREENED
     least_gain = np.where(screened, total - penalty - margin, -np.inf) / unit

@@ -31,16 +31,16 @@ class Survivors:
     """
     scores: Array
     """Three lines of totals on the screen's scale: gain, split information and penalty. The gain of
-    an unscreened feature is an upper bound."""
+    an unscreened feature is an upper bound. A fourth line is 1 where the gain is surely zero."""
 
     @staticmethod
     def of(
         node: Array, feature: Array, kind: int, key: Any = 0, side: Any = UNKNOWN, *,
-        gain: Any = UNSURE, information: Any = 0, penalty: Any = 0,
+        gain: Any = UNSURE, information: Any = 0, penalty: Any = 0, idle: Any = 0,
     ) -> "Survivors":  # fmt: skip
-        names, scores = np.empty((5, len(node)), np.intp), np.empty((3, len(node)))
+        names, scores = np.empty((5, len(node)), np.intp), np.empty((4, len(node)))
         names[0], names[1], names[2], names[3], names[4] = node, feature, kind, key, side
-        scores[0], scores[1], scores[2] = gain, information, penalty
+        scores[0], scores[1], scores[2], scores[3] = gain, information, penalty, idle
         return Survivors(names, scores)
 
     @staticmethod
@@ -49,7 +49,7 @@ class Survivors:
             return parts[0]
         names = np.concatenate([np.empty((5, 0), np.intp), *[part.names for part in parts]], axis=1)
         return Survivors(
-            names, np.concatenate([np.empty((3, 0)), *[p.scores for p in parts]], axis=1)
+            names, np.concatenate([np.empty((4, 0)), *[p.scores for p in parts]], axis=1)
         )
 
     def __len__(self) -> int:

@@ -83,6 +83,12 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
             scale = (amounts.total / amounts.weight)[batch.nodes].take(node)
             extras["penalty"] = np.log2(np.take(tried, lane)) * scale
         gain = before.take(node if before.ndim == 1 else lane) - loss.take(flat)
+        if (
+            amounts.exact
+            and amounts.labels is not None
+            and gain.min(initial=np.inf) <= margins.max()
+        ):
+            extras["idle"] = _gains_nothing(lanes, flat, left, right)
         features, codes = lanes.features.take(line), lanes.at(flat, lanes.codes)
         yield Survivors.of(node + batch.first, features, CUT, codes, gain=gain, **extras)
 
@@ -113,6 +119,17 @@ def _scanned(
             start + scan_winners(gains, float(amounts.rules.tolerance) * units[own], margins[own])
         )
     return np.concatenate(kept), Survivors.joined([])
+
+
+def _gains_nothing(lanes: Running, flat: Array, left: Sums, right: Sums) -> Array | bool:
+    """Whether both sides of each cut hold the classes in just the same proportions."""
+    weights = [lanes.at(flat, side.weight).astype(np.int64) for side in (left, right)]
+    if max(weight.max() for weight in weights) >= 1 << 31:
+        return False
+    same = np.ones(len(flat), dtype=bool)
+    for one, other in zip(left.parts, right.parts, strict=True):
+        same &= lanes.at(flat, one) * weights[1] == lanes.at(flat, other) * weights[0]
+    return same
 
 
 def _known_sums(lanes: Running, is_known: Array) -> Sums:
