@@ -9,12 +9,12 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from flint import ctx
+from flint import arb, ctx
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dtref import InputError, LogSum, Ratio, Undecided, log
-from dtref.exact import Difference, closed_form, decimals, latex, real
+from dtref.exact import Difference, closed_form, decimals, latex, logsum, real
 from dtref.exact.basis import collect, over_one_basis
 
 mp = mpmath.mp.clone()
@@ -96,6 +96,8 @@ def test_every_formatted_digit_is_right(pair, places, kind):
         (log(3) * 1000, ",.1f", "1,585.0"),
         (log(3) / 10**40, ".3e", "1.585e-40"),
         (log(8) / 2, "g", "1.5"),
+        ((log(24) - log(3)) / 2, "G", "1.5"),
+        ((log(24) - log(3)) / 2, ".3", "1.5"),
         (log(2) / 8, ".2f", "0.12"),
         (log(8) / 8, ".2f", "0.38"),
         (log(2) / 8 + Fraction(1, 10**60), ".2f", "0.13"),
@@ -250,6 +252,7 @@ TINY = Fraction(1, 10**60)
         (log(100, 10), log(4)),
         (log(9) / log(25), log(3) / log(5)),
         (log(9) / log(4), log(3)),
+        (log(9, 4) / log(5), log(3) / log(5)),
         (log(3, "e") / log(2, "e"), log(3)),
         (log(3, "e") / log(5, "e"), log(3) / log(5)),
         ((log(3, 10) + 1) / log(5, 10), log(30) / log(5)),
@@ -364,3 +367,48 @@ def test_display():
         0.25,
         -math.inf,
     ]
+
+
+def test_compare_gives_minus_one_zero_or_one():
+    assert [log(8).compare(other) for other in (4, 3, 2)] == [-1, 0, 1]
+
+
+def test_a_sum_without_logarithms_keeps_a_base_other_than_two():
+    assert (log(1, 3) + 1).in_base(2) == log(3)
+    assert LogSum.sum([1, log(1, 3), log(1, 5)]).in_base(7) == log(2, 7)
+
+
+def test_a_quotient_times_a_rational():
+    assert log(3) / log(5) * Fraction(2, 3) == 2 * (log(3) / log(125)) == log(9) / log(125)
+
+
+def test_the_enclosure_of_a_rational_is_a_point():
+    low, high, denominator = LogSum(denominator=7, constant=3).enclosure(8)
+    assert Fraction(low, denominator) == Fraction(high, denominator) == Fraction(3, 7)
+
+
+def test_a_bound_of_zero_on_a_divisor_is_never_divided_by():
+    for bits in range(1, 6):
+        for n in range(3, 20):
+            low, high, denominator = (log(3) / (log(n) - 1)).enclosure(bits)
+            assert low / denominator <= math.log(3) / math.log(n / 2) <= high / denominator
+
+
+def test_a_loose_ball_is_not_trusted(monkeypatch):
+    def scale(base, bits, precision):
+        """Off by 7 parts in 2**bits, and saying so, until the precision is high."""
+        return arb((1 << bits) + 7, 7) if precision < 100 else arb(1 << bits)
+
+    monkeypatch.setattr(logsum, "_scale", scale)
+    assert abs(logsum._scaled_logarithm.__wrapped__(3, "e", 10) - 1024 * math.log(3)) < 2
+
+
+def test_algebra_is_tried_at_the_first_precision(monkeypatch):
+    monkeypatch.setattr(real, "MAX_BITS", real.FIRST_BITS)
+    assert log(9) / log(25) == log(3) / log(5)
+    assert math.floor(log(27) / log(3)) == 3
+
+
+def test_the_precision_limit_is_131072_bits():
+    with pytest.raises(Undecided, match=r"^131072 bits"):
+        log(3, 10).compare(log(3) / log(5) - (log(3) / log(5) - log(3, 10)))

@@ -1,9 +1,12 @@
 """Growth at its edges: XOR, great depth, fractional rows and each named rule."""
 
+import math
 import pickle
 from fractions import Fraction
+from itertools import combinations
 from random import Random
 
+import numpy as np
 import pytest
 from attrs import evolve
 
@@ -24,7 +27,15 @@ from dtref import (
     fit,
     predict,
 )
-from tests.tree_cases import TEXTBOOK
+from dtref.exact import Difference
+from dtref.trees.criteria import CRITERIA, difference, plurality
+from dtref.trees.cuts import cut_between, thresholds
+from dtref.trees.decide import Contest, passes_guard, right_tests, winners
+from dtref.trees.groupings import allowed_groups, every_subset
+from dtref.trees.limits import counts_in_average
+from dtref.trees.sample import UNKNOWN, Tally
+from dtref.trees.splits import evaluate
+from tests.tree_cases import TEXTBOOK, seeds
 
 
 def line(labels, weights=None):
@@ -272,3 +283,230 @@ def test_progress_rises_from_zero_with_each_level():
     tree = fit(line("abababab"), progress=shares.append)
     assert (len(shares), shares[0]) == (tree.depth, 0)
     assert shares == sorted(set(shares)) and shares[-1] < 1
+
+
+def test_only_a_column_of_numbers_has_thresholds():
+    with pytest.raises(InputError, match="only numbers have thresholds"):
+        thresholds(["a", "b"])
+    with pytest.raises(InputError, match="column 'values'"):
+        thresholds("12")
+    with pytest.raises(InputError, match="compares 'x0' with a number, but it is categorical"):
+        Sample.root(categories("p", "q")).branches(Cut("x0", 1))
+
+
+def test_every_number_is_on_one_side_of_an_infinite_threshold():
+    sample = Sample.root(line("ab"))
+    assert sample.branches(Cut("x0", math.inf)).tolist() == [0, 0]
+    assert sample.branches(Cut("x0", -math.inf)).tolist() == [1, 1]
+
+
+def test_under_a_tolerance_the_training_value_is_the_last_that_a_scan_of_the_rows_takes():
+    rules = evolve(C45, threshold="training-value", tolerance=2)
+    for seed in seeds(20):
+        values = Random(seed).sample(range(-8, 16), 9)
+        (column,) = Table.of([[value] for value in values], list("aaaabbbbb")).features
+        for (low, below), (high, above) in combinations(enumerate(sorted(values)), 2):
+            if above - below >= 4:
+                taken = -math.inf
+                for value in values:
+                    if taken + 2 < value < (below + above) / 2 + 2:
+                        taken = value
+                assert cut_between(column, low, high, None, rules).threshold == max(below, taken)
+
+
+@pytest.mark.parametrize("quinlan_limits", [False, True])
+def test_a_branch_may_fall_short_of_min_leaf_by_the_tolerance(quinlan_limits):
+    rules = evolve(C45, min_leaf=2.125, quinlan_limits=quinlan_limits)
+    for table in (line("aabb"), categories("pp", "qq")):
+        assert root(table, rules, tolerance=0.25).stop is None
+        assert root(table, rules, tolerance=0.12).stop == "no_split"
+        assert root(table, rules, min_leaf=1.5).stop is None
+
+
+def test_quinlan_cuts_only_where_there_are_rows_for_two_branches_whatever_they_weigh():
+    rules = evolve(C45, quinlan_limits=True, min_leaf=2)
+    assert cuts(line("aab", [10] * 3), rules) == cuts(line("ab", [0.5] * 2), rules) == []
+    assert len(cuts(line("aabb", [10] * 4), rules)) == 3
+
+
+def test_quinlans_cap_of_25_applies_only_once_a_tenth_passes_min_leaf():
+    rules = evolve(C45, quinlan_limits=True, min_leaf=30, max_depth=1)
+    assert [fit(line("a" + "b" * n), rules).nodes[1].weight for n in (599, 600)] == [30, 25]
+
+
+def test_mdl_is_charged_after_the_scan_and_a_threshold_must_still_gain():
+    (split,) = root(line("aaaab"), C45, mdl=True, tolerance=1e-6).best
+    assert split.gain == dtref.log(5) - 2
+    idle = Table.of([[0], [0], [1], [1]], list("abab"))
+    assert (root(idle, C45).stop, root(idle, C45, mdl=True).stop) == (None, "no_gain")
+
+
+def test_under_a_tolerance_only_a_categorical_feature_stands_with_no_gain():
+    table = Table.of([[0, "u"], [0, "u"], [1, "v"], [1, "v"]], list("abab"))
+    assert [len(c.nominees) for c in root(table, C45, tolerance=0.01).contests] == [0, 1]
+
+
+def test_thresholds_within_the_tolerance_of_the_best_are_nominated():
+    (contest,) = root(line("abba"), CART, tolerance=0.01).contests
+    assert [2 * split.test.threshold for split in contest.nominees] == [1, 5]
+
+
+def test_the_guard_lets_a_gain_be_a_thousandth_below_the_average():
+    (split,) = root(line("ab"), C45).best
+    averages = Fraction("1.001"), Fraction("1.0010001"), None
+    assert [passes_guard(split, average) for average in averages] == [True, False, False]
+
+
+@pytest.mark.parametrize(("rows", "counted"), [(10, False), (11, True)])
+def test_three_categories_to_ten_rows_are_too_many_for_the_average(rows, counted):
+    table = Table.of([["abc"[n % 3], n] for n in range(rows)], ["p"] * rows)
+    assert counts_in_average(table).tolist() == [counted, True]
+
+
+def test_a_feature_wins_if_it_beats_the_weakest_nominee_of_another():
+    (split,) = root(line("ab"), C45).best
+    one, two, three = (evolve(split, score=score) for score in (1, 2, 3))
+    contests = [Contest("x0", (), (three, one)), Contest("x1", (), (two,))]
+    assert winners(contests, C45) == (three, two)
+
+
+def test_the_parts_of_a_score():
+    assert evaluate(Sample.root(line("ab")), Cut("x0", 0), CART).gain == Fraction(1, 2)
+    assert CRITERIA["gini"].of(Tally(("a", "b"), (0, 0), 0)) == 0
+    assert plurality([1, 3, 3], CART) == 1
+    assert difference(3, 1) + 1 == 3
+    assert difference(Difference(5, 1), 1) == 3
+
+
+@pytest.mark.parametrize(
+    ("criterion", "name"),
+    [
+        ("gini", "Gini"),
+        ("misclassification", "error"),
+        ("squared_error", "variance"),
+        ("absolute_error", "absolute error"),
+        ("poisson", "Poisson deviance"),
+    ],
+)
+def test_the_working_names_the_criterion(criterion, name):
+    working = dtref.explain(line([0, 1]), evolve(CART, criterion=criterion))
+    assert f"decrease in {name}" in " ".join(str(working).split())
+
+
+def categories(*targets):
+    """Category a has the first targets, b the next, and so on."""
+    pairs = [(chr(ord("a") + n), y) for n, some in enumerate(targets) for y in some]
+    return Table.of([[x] for x, _ in pairs], [y for _, y in pairs])
+
+
+def spelt(tests):
+    return ["|".join(map("".join, test.groups)) for test in tests]
+
+
+def groupings(table, rules=CART, **changes):
+    return spelt(allowed_groups(Sample.root(table), table.features[0], evolve(rules, **changes)))
+
+
+def test_subsets_come_in_the_order_of_counting_in_binary():
+    table = categories(*"pqpqp")
+    order = ["a", "ab", "ac", "abc", "ad", "abd", "acd", "abcd", "ae", "abe", "ace", "abce", "ade", "abde", "acde"]
+    every = spelt(every_subset(Sample.root(table), table.features[0], CART))
+    assert [text.split("|")[0] for text in every] == order
+    assert groupings(table, criterion="misclassification") == every
+    runs = groupings(categories([2], [1], [0], [3]), criterion="squared_error")
+    assert runs == ["abc|d", "ad|bc", "abd|c"]
+    assert groupings(categories(*"pqr"), categories="one-vs-rest") == ["a|bc", "b|ac", "c|ab"]
+
+
+def test_only_runs_are_tried_where_the_node_has_two_classes():
+    assert groupings(categories("p", "pq", "q")) == ["a|bc", "ab|c"]
+    table = categories("p", "pq", "q", "r")
+    node = Sample.root(table).where(np.arange(4))
+    assert spelt(allowed_groups(node, table.features[0], CART)) == ["a|bc", "ab|c"]
+
+
+def test_runs_are_enough_if_a_limit_spares_the_best():
+    table = categories([0], [1, 1], [8, 8], [9, 9])
+    assert groupings(table, criterion="squared_error", min_leaf=2) == ["ab|cd", "abc|d"]
+
+
+@pytest.mark.parametrize(
+    "limit", [{"min_leaf": 2}, {"min_leaf_rows": 2}, {"min_leaf": 2.25, "tolerance": 0.25}]
+)
+@pytest.mark.parametrize(
+    ("table", "criterion"),
+    [(categories("p", "pq", "q"), "gini"), (categories([0], [1, 1], [2]), "squared_error")],
+)
+def test_where_a_limit_bars_every_run_only_by_mean_gives_up(table, criterion, limit):
+    assert groupings(table, criterion=criterion, **limit) == ["ac|b"]
+    assert groupings(table, criterion=criterion, categories="by-mean", **limit) == []
+
+
+@pytest.mark.parametrize("limit", ["min_leaf", "min_leaf_rows"])
+def test_a_node_too_small_for_two_branches_needs_no_search_of_subsets(limit):
+    table = categories(*([y] for y in range(21)))
+    assert groupings(table, criterion="squared_error", **{limit: 11}) == []
+
+
+def test_the_subsets_of_20_categories_are_tried_and_those_of_21_refused():
+    def first(count):
+        table = categories(*["p"] * count)
+        return next(every_subset(Sample.root(table), table.features[0], CART))
+
+    assert first(20).groups[0] == ("a",)
+    with pytest.raises(InputError, match="21 categories, and the limit is 20"):
+        first(21)
+
+
+@pytest.mark.parametrize("rule", ["subset", "by-mean"])
+def test_where_nothing_gains_one_subset_stands_for_all(rule):
+    sample, rules = Sample.root(categories("pq", "pq", "pq")), evolve(CART, categories=rule)
+    decision = decide(sample, rules)
+    assert spelt(split.test for split in decision.best) == ["a|bc"]
+    assert spelt(right_tests(decision, sample, rules)) == ["a|bc", "ab|c", "ac|b"]
+
+
+def test_a_declared_category_gets_a_branch_with_no_rows():
+    table = categories(*"pqp")
+    node, rules = Sample.root(table).where(np.arange(2)), evolve(ID3, declared_values=True)
+    assert spelt(allowed_groups(node, table.features[0], rules)) == ["a|b|c"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "branches", "weights"),
+    [
+        ("majority", [0, 1, 1, UNKNOWN], [1, 3]),
+        ("majority", [0, 1, UNKNOWN], [1, 1]),
+        ("fractional", [0, 0, UNKNOWN], [3, 0]),
+        ("fractional", [UNKNOWN] * 4, [2, 2]),
+    ],
+)
+def test_where_rows_without_a_branch_go(rule, branches, weights):
+    sample = Sample.root(line("a" * len(branches)))
+    children = sample.divide(np.array(branches), 2, evolve(CART, missing=rule))
+    assert [child.weight for child in children] == weights
+
+
+def test_some_rows_of_a_node_are_at_its_depth_and_weigh_the_same():
+    some = Sample(line("aab"), np.arange(3), np.array([1, 2, 4])).where(np.array([0, 2]))
+    assert (some.depth, some.weight) == (0, 5)
+
+
+def test_shared_weights_are_in_lowest_terms_and_rounded_only_past_the_finest_step():
+    table, rules = line("aab"), evolve(ID3, weight_bits=16)
+    sizes = (1, 2, 3, 6, 10, 300, 2**16 - 1)
+    for left, right, lacking in combinations(sizes * 2, 3):
+        for unit in (1, 3, 6):
+            node = Sample(table, np.arange(3), np.array([left, right, lacking]), unit)
+            child, _ = node.divide(np.array([0, 1, UNKNOWN]), 2, rules)
+            weights = [Fraction(left, unit), Fraction(lacking * left, unit * (left + right))]
+            least = math.lcm(*(weight.denominator for weight in weights))
+            assert (child.unit, child.rounded) == (min(least, 2**16), least > 2**16)
+            assert child.rounded or child.weights.tolist() == [w * least for w in weights]
+
+
+@pytest.mark.parametrize(("weight", "kind"), [(2**61 - 1, np.int64), (2**61, object)])
+def test_shared_weights_leave_machine_integers_before_they_can_overflow(weight, kind):
+    node = Sample(line("ab"), np.arange(2), np.array([weight, weight]))
+    child, _ = node.divide(np.array([0, UNKNOWN]), 2, ID3)
+    assert (child.weights.dtype, child.weight) == (kind, 2 * weight)

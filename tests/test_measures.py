@@ -15,6 +15,8 @@ from hypothesis import strategies as st
 
 import dtref
 from dtref import InputError, crosstab, entropy, log
+from dtref.measures.counts import entries
+from dtref.measures.formulas import EXACT
 from dtref.measures.spread import medians
 from dtref.testing import counts, joint_tables, markov_chains
 
@@ -231,6 +233,9 @@ def test_bad_counts_are_refused_by_every_measure(bad, message):
         (crosstab, ("ab", [1, 2]), "column 'X'"),
         (crosstab, ([1, 2], "ab"), "column 'Y'"),
         (lambda: crosstab([1], [1], given="a"), (), "column 'Z'"),
+        (lambda: crosstab("a", [1], given=[1]), (), "column 'X'"),
+        (lambda: crosstab([1], "a", given=[1]), (), "column 'Y'"),
+        (lambda: crosstab("a", [1], data={"a": [1]}), (), "give the names of its columns"),
         (crosstab, (np.arange(5001), np.arange(5001)), "limit of 25,000,000 cells"),
     ],
 )
@@ -264,3 +269,14 @@ def test_a_crosstab_behaves_as_its_rows():
 def test_a_crosstab_may_reach_the_limit(monkeypatch):
     monkeypatch.setattr(sys.modules["dtref.measures.crosstab"], "MAX_CELLS", 4)
     assert crosstab([0, 1], [0, 1]) == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.uint8])
+def test_machine_integers_become_pythons_own(kind):
+    assert sum(entries(np.array([100, 100, 100], kind))) == 300
+
+
+def test_xlog_takes_whole_numbers_and_fractions():
+    half = Fraction(1, 2)
+    found = [EXACT.xlog(x, y) for x, y in ((3, 3), (half, 3), (3, half), (half, half), (0, 0))]
+    assert list(map(str, found)) == ["3*log2(3)", "log2(3)/2", "-3", "-1/2", "0"]

@@ -133,7 +133,7 @@ class Real(ABC):
 
     def __format__(self, spec: str) -> str:
         """Format like a `Decimal`, with every digit right. No precision means six digits."""
-        head, precision, kind = _FORMAT.split(spec, maxsplit=1)[:3]
+        head, precision, kind = _FORMAT.split(spec)[:3]
         if not precision and not kind:
             return format(str(self), spec)
         places = int(precision or 6)
