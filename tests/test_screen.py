@@ -197,3 +197,15 @@ def test_thresholds_that_all_gain_nothing_go_to_the_lowest(preset):
     squares = [[x, y] for x in range(24) for y in range(24)]
     tree = fit(Table.of(squares, [(x + y) % 2 for x, y in squares]), preset)
     assert (tree.nodes[0].test, tree.leaf_count) == (Cut("x0", Fraction(1, 2)), 24 * 24)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_many_categories_with_close_and_equal_means(seed):
+    random = Random(seed)
+    criterion = ["gini", "gain_ratio", "squared_error", "poisson"][seed % 4]
+    rules = evolve(CART, criterion=criterion, missing=random.choice(["best-side", "fractional"]))
+    pool = [0, 1, 2] if seed % 8 < 4 else [10**15, 10**15 + 1, 10**15 + Fraction(1, 100), 7]
+    targets = random.choices(pool if rules.task == "regression" else "pq", k=60)
+    columns = {name: random.choices([*"abcdefghijklm", None], k=60) for name in "xy"}
+    table, rules = Table.of(columns, targets), evolve(rules, max_depth=2, min_leaf=seed % 3)
+    assert fit(table, rules) == fit(table, rules, screen=False)

@@ -87,6 +87,7 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
     return low, low
 
 
+@np.errstate(over="ignore")
 def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
     """The level that Weka takes for the largest that is not above the midpoint.
 
@@ -94,7 +95,7 @@ def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
     the midpoint if it is more than the tolerance above the last one taken.
     """
     values = column.doubles(np.arange(low, high + 1))
-    below = int(np.count_nonzero(values[1:-1] - (values[0] + values[-1]) / 2 < tolerance))
+    below = int(np.count_nonzero(values[1:-1] - (values[0] / 2 + values[-1] / 2) < tolerance))
     last = top = low + below
     while top and np.diff(column.doubles(np.array([top - 1, top])))[0] <= tolerance:
         top -= 1

@@ -75,6 +75,8 @@ class Amounts:
     """What a true gain of 1 comes to on the screen's scale."""
     margin: Array
     """No computed total gain or total split information is further than this from the truth."""
+    mean_error: Array
+    """Without weights, a bound on the error of any computed class share or mean target."""
     arithmetic: Arithmetic
 
     @property
@@ -114,7 +116,7 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
 
     labels = values = None
     classes = np.ones(len(sizes), dtype=int)
-    magnitude = unit_gain = total
+    magnitude, unit_gain, height = total, total, 1.0
     if rules.task == "classification":
         labels, classes = _renumbered(frontier)
     else:
@@ -150,6 +152,7 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
         weight,
         unit_gain,
         margin,
+        height * (error + 2 * ROUNDOFF),
         arithmetic,
     )
 

@@ -13,7 +13,7 @@ from dtref.trees.screen.running import Batch, Running
 from dtref.trees.screen.survivors import MULTIWAY, SUBSET, UNSCREENED, Survivors, weight_limits
 
 FEW = 9
-"""Up to this many categories, trying every subset in floats beats sorting them exactly."""
+"""Up to this many categories, every subset is tried even where sorting them by mean would do."""
 
 
 @frozen(eq=False)
@@ -68,13 +68,15 @@ def best_groups(batch: Batch, lanes: Running, multiway: bool) -> Iterator[Surviv
         rules.categories == "by-mean" and not (ordered and limited)
     )
     most = 2 if rules.tolerance or not every_subset else FEW if ordered else MAX_SUBSET_CATEGORIES
+    runs = most == FEW and amounts.weights is None
     many = (values.counts > most).nonzero()[0]
-    yield values.survivors(many, UNSCREENED, gain=gain.take(many))  # Merging never raises gain.
-    for count in np.unique(values.counts[values.counts <= most]).tolist():
+    if not runs:  # Merging branches never raises the gain.
+        yield values.survivors(many, UNSCREENED, gain=gain.take(many))
+    for count in np.unique(values.counts[runs | (values.counts <= most)]).tolist():
         chosen = (values.counts == count).nonzero()[0]
-        step = max(1, 1 << 16 >> count)
+        score, step = (_runs, len(chosen)) if count > most else (_subsets, max(1, 1 << 16 >> count))
         for first in range(0, len(chosen), step):
-            yield from _subsets(values, chosen[first : first + step], count, before)
+            yield from score(values, chosen[first : first + step], count, before)
 
 
 def _values(batch: Batch, lanes: Running) -> _Values:
@@ -142,10 +144,52 @@ def _subsets(values: _Values, lanes: Array, count: int, before: Array) -> Iterat
         + 2 * amounts.margin[values.batch.nodes][node]
     )
     line, column = (loss <= bar).nonzero()
-    scores = {"gain": before.take(lanes.take(line)) - loss[line, column]}
+    gain = before.take(lanes.take(line)) - loss[line, column]
+    sides = left.weight[line, column], right.weight[line, column]
+    yield _two_ways(values, lanes.take(line), 2 * column + 1, gain, sides)
+
+
+def _runs(values: _Values, lanes: Array, count: int, before: Array) -> Iterator[Survivors]:
+    """The best subsets are runs of the categories in order of mean. There are no weights here.
+
+    Floats cannot order means that are very close. But however such neighbours are shared out, they
+    gain little more than with all of them on one side, so they matter only next to a best run.
+    """
+    amounts, node = values.batch.amounts, values.node.take(lanes)[:, None]
+    margin = amounts.margin[values.batch.nodes][node]
+    places = values.firsts.take(lanes)[:, None] + np.arange(count)
+    means = values.sums.parts[0].take(places) / values.sums.weight.take(places)
+    order = means.argsort(axis=1)
+    left = values.sums.map(lambda sums: sums.take(places[:, :1] + order).cumsum(axis=1)[:, :-1])
+    right = values.known.map(lambda sums: sums.take(lanes)[:, None]) - left
+    gains = before.take(lanes)[:, None] - amounts.impurity(left) - amounts.impurity(right)
+    best, doubt = gains.max(axis=1, keepdims=True), (count + 2) * margin
+
+    steps = np.diff(np.sort(means, axis=1), axis=1)
+    close = steps <= 4 * amounts.mean_error[values.batch.nodes][node]
+    if amounts.values is None and len(amounts.frontier.rows) < 1 << 24:
+        close &= steps > 0  # Such small counts have equal shares only if they are truly equal.
+    close[:, 1:] |= close[:, :-1].copy()
+    close[:, :-1] |= close[:, 1:].copy()
+    _, allowed = np.logical_and(values.sizes(left, node), values.sizes(right, node))
+    trouble = (gains >= best - doubt) & (close | ~allowed)
+    unsure = trouble.any(axis=1) | (best <= doubt).ravel() | (count > 62)
+    yield values.survivors(lanes[unsure], UNSCREENED, gain=(best + doubt).ravel()[unsure])
+
+    line, column = ((gains >= best - 2 * margin) & ~unsure[:, None]).nonzero()
+    masks = (1 << order.take(line, axis=0)).cumsum(axis=1)
+    masks, everything = masks[np.arange(len(line)), column], masks[:, -1]
+    masks = np.where(masks & 1, masks, everything - masks)
+    sides = left.weight[line, column], right.weight[line, column]
+    yield _two_ways(values, lanes.take(line), masks, gains[line, column], sides)
+
+
+def _two_ways(
+    values: _Values, lanes: Array, masks: Array, gain: Array, sides: tuple[Array, Array]
+) -> Survivors:
+    amounts, scores = values.batch.amounts, {"gain": gain}
     if amounts.rules.criterion == "gain_ratio":
-        weight = values.batch.totals.weight.take(node.take(line))
-        sizes = [left.weight[line, column], right.weight[line, column]]
-        sizes.append(weight - sizes[0] - sizes[1])
+        weight = values.batch.totals.weight.take(values.node.take(lanes))
+        sizes = [*sides, weight - sides[0] - sides[1]]
         scores["information"] = total_entropy(sizes, weight, amounts.arithmetic)
-    yield values.survivors(lanes.take(line), SUBSET, 2 * column + 1, **scores)
+    return values.survivors(lanes, SUBSET, masks, **scores)
