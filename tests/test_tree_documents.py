@@ -254,3 +254,21 @@ def test_a_damaged_tree_is_refused_or_else_works(preset, write, read):
         with suppress(InputError):
             assert str(dtref.audit(tree, TABLE, preset))
     assert 0 < accepted < len(seeds(60))
+
+
+def test_a_tree_file_as_other_programs_save_it(tmp_path):
+    path = tmp_path / "tree"
+    path.write_text(
+        '{"nodes": [{"feature": "x0", "threshold": 1, "children": [1.0, 2.0]}, {"predict": "a"},'
+        ' {"predict": "b"}]}'
+    )
+    assert dtref.load(path).nodes[0].children == (1, 2)
+    path.write_bytes(
+        "J48 pruned tree\r------------------\r\rx0 <= 1: a (2.0)\rx0 > 1: b (2.0)\r".encode(
+            "utf-16"
+        )
+    )
+    assert dtref.audit(path, dtref.Table.of([[0], [1], [2], [3]], list("aabb"))).ok
+    path.write_text("\n")
+    with pytest.raises(dtref.InputError, match="is empty"):
+        dtref.load(path)

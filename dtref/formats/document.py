@@ -193,6 +193,8 @@ def _read_feature(entry: Any) -> Feature:
 
 
 def _read_place(value: Any) -> int:
+    if isinstance(value, float) and value.is_integer():  # Some languages have no other numbers.
+        return int(value)
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{value!r:.40} is not the number of a node or branch")
     return int(value)

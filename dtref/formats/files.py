@@ -1,6 +1,7 @@
 """Tree files, and writing any file so that a failure leaves the old one whole."""
 
 import ast
+import io
 import json
 import os
 import secrets
@@ -61,9 +62,12 @@ def read_tree_text(path: str | os.PathLike[str]) -> str:
             f"{os.fspath(path)} is past the limit of {MAX_DOCUMENT_BYTES >> 20} MB for a tree"
         )
     try:
-        return data.decode(json.detect_encoding(data))
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError:
         raise InputError(f"{os.fspath(path)} is not Unicode text; save it as UTF-8") from None
+    if not text.strip():
+        raise InputError(f"{os.fspath(path)} is empty")
+    return text
 
 
 def parse_tree_text(text: str) -> Any:
