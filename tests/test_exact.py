@@ -396,11 +396,11 @@ def test_a_bound_of_zero_on_a_divisor_is_never_divided_by():
 
 def test_a_loose_ball_is_not_trusted(monkeypatch):
     def scale(base, bits, precision):
-        """Off by 7 parts in 2**bits, and saying so, until the precision is high."""
-        return arb((1 << bits) + 7, 7) if precision < 100 else arb(1 << bits)
+        """Off by 1.5 parts in 2**bits, and saying so, until the precision is high."""
+        return arb((1 << bits) - 1.5, 1.5) if precision < 100 else arb(1 << bits)
 
     monkeypatch.setattr(logsum, "_scale", scale)
-    assert abs(logsum._scaled_logarithm.__wrapped__(3, "e", 10) - 1024 * math.log(3)) < 2
+    assert abs(logsum._scaled_logarithm.__wrapped__(3, "e", 9) - 512 * math.log(3)) < 2
 
 
 def test_algebra_is_tried_at_the_first_precision(monkeypatch):

@@ -409,9 +409,9 @@ def groupings(table, rules=CART, **changes):
 
 def test_subsets_come_in_the_order_of_counting_in_binary():
     table = categories(*"pqpqp")
-    order = ["a", "ab", "ac", "abc", "ad", "abd", "acd", "abcd", "ae", "abe", "ace", "abce", "ade", "abde", "acde"]
+    order = "a ab ac abc ad abd acd abcd ae abe ace abce ade abde acde"
     every = spelt(every_subset(Sample.root(table), table.features[0], CART))
-    assert [text.split("|")[0] for text in every] == order
+    assert " ".join(text.split("|")[0] for text in every) == order
     assert groupings(table, criterion="misclassification") == every
     runs = groupings(categories([2], [1], [0], [3]), criterion="squared_error")
     assert runs == ["abc|d", "ad|bc", "abd|c"]
@@ -477,13 +477,14 @@ def test_a_declared_category_gets_a_branch_with_no_rows():
     [
         ("majority", [0, 1, 1, UNKNOWN], [1, 3]),
         ("majority", [0, 1, UNKNOWN], [1, 1]),
+        ("majority", [0, 1, 2, 2, UNKNOWN], [1, 1, 3]),
         ("fractional", [0, 0, UNKNOWN], [3, 0]),
         ("fractional", [UNKNOWN] * 4, [2, 2]),
     ],
 )
 def test_where_rows_without_a_branch_go(rule, branches, weights):
     sample = Sample.root(line("a" * len(branches)))
-    children = sample.divide(np.array(branches), 2, evolve(CART, missing=rule))
+    children = sample.divide(np.array(branches), len(weights), evolve(CART, missing=rule))
     assert [child.weight for child in children] == weights
 
 

@@ -280,3 +280,4 @@ def test_xlog_takes_whole_numbers_and_fractions():
     half = Fraction(1, 2)
     found = [EXACT.xlog(x, y) for x, y in ((3, 3), (half, 3), (3, half), (half, half), (0, 0))]
     assert list(map(str, found)) == ["3*log2(3)", "log2(3)/2", "-3", "-1/2", "0"]
+    assert EXACT.xlog(0, 0).terms == EXACT.xlog(3, 1).terms == ()
