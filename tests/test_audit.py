@@ -199,3 +199,23 @@ def test_findings_come_gravest_first_and_then_from_the_root_down():
 def test_what_cannot_be_audited_is_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         audit(*arguments)
+
+
+@pytest.mark.parametrize("limit", [{"min_impurity": 0.4}, {"min_gap": 2}])
+def test_limits_bind_whatever_the_precision(limit):
+    table = dtref.Table.of([[x] for x in range(5)], list("aaaab"))
+    rules = dtref.Rules(feature_precision="float64", **limit)
+    assert dtref.audit(dtref.fit(table), table, rules).verdict == "faulty"
+
+
+def test_tests_that_tie_on_a_node_may_differ_once_raised():
+    columns = {"a": "0111101001101100001", "b": "3031202131200201112", "c": "0568128603164436051"}
+    columns = {name: list(map(int, digits)) for name, digits in columns.items()}
+    targets, rules = list("pqppqppqqpqpqqpqppq"), evolve(dtref.C45, pruning="error-based")
+    tree = dtref.fit(dtref.Table.of(dict(reversed(columns.items())), targets), rules)
+    assert dtref.audit(tree, dtref.Table.of(columns, targets)).verdict != "faulty"
+
+
+def test_rows_that_stay_behind_in_training_do_so_in_prediction():
+    table = dtref.Table.of([[1], [2], [None], [None], [None]], list("abaaa"))
+    assert dtref.predict(dtref.fit(table, dtref.Rules(missing="majority")), [[None]]) == ["a"]

@@ -135,7 +135,7 @@ MALFORMED = {
     "repeated key": ('{"x": {"u": 0, "u": 1}}', "repeats a key"),
     "repeated Python key": ("{'x': {'u': 0, 'u': 1}}", "repeats a key"),
     "cut short": ('{"nodes": [', "not valid JSON"),
-    "empty": ("", "not valid JSON"),
+    "empty": ("", "is empty"),
     "code": ("dict(x={0: 1})", "neither a Python dict"),
     "two features": ('{"x": {"u": 0}, "y": {"u": 0}}', "has the keys"),
     "value twice": ("{'x': {('u', 'v'): 0, 'u': 1}}", "in two branches"),

@@ -150,7 +150,7 @@ def reading(table: Table) -> str:
     for count, why in ((table.unlabelled, "no target"), (weightless, "weight 0")):
         rows += f" ({count:,} more left out: {why})" if count else ""
     if table.weights is not None:
-        rows += f" of total weight {amount(Fraction(table.total_weight, table.unit))}"
+        rows += f" of total weight {amount(table.weight)}"
     parts = [rows, f"target: {table.target.name}", *kinds(table.features)]
     if gaps := [column.name for column in table.features if column.has_missing]:
         parts.append(f"missing values in: {listed(gaps, 8)}")

@@ -7,8 +7,8 @@ from attrs import field, frozen
 
 from dtref.columns import Column
 from dtref.trees import Cut, Decision, Node, Rules, Sample, Table, Tree, decide
-from dtref.trees.cuts import allowed_cuts, cut_between
-from dtref.trees.decide import Contest, has_thresholds
+from dtref.trees.cuts import allowed_cuts, cut_between, has_thresholds
+from dtref.trees.decide import Contest
 from dtref.trees.groupings import every_subset, is_multiway, parts_by_value
 from dtref.trees.prune.steps import divided
 from dtref.trees.screen import decide_quickly

@@ -28,6 +28,10 @@ def thresholds(values: Iterable[object]) -> tuple[Rational, ...]:
     return tuple(midpoint(column, *pair) for pair in pairwise(range(len(column.levels))))
 
 
+def has_thresholds(column: Column, rules: Rules) -> bool:
+    return column.kind == "numeric" and rules.numbers == "threshold"
+
+
 def midpoint(column: Column, low: int, high: int) -> Rational:
     """Halfway between two levels."""
     return exact(Fraction(column.number(low) + column.number(high), 2))

@@ -13,9 +13,9 @@ from dtref.columns import Column, Label
 from dtref.exact import Exact, log
 from dtref.measures.formulas import EXACT
 from dtref.trees.criteria import CRITERIA, Impurity, difference, first_best, prediction
-from dtref.trees.cuts import allowed_cuts, cut_between
+from dtref.trees.cuts import allowed_cuts, cut_between, has_thresholds
 from dtref.trees.groupings import allowed_groups, every_subset
-from dtref.trees.limits import GUARD_SLACK, Stop, counts_in_average, early_stops
+from dtref.trees.limits import GUARD_SLACK, Stop, counts_in_average, early_stops, gain_floor
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, Tally
 from dtref.trees.splits import Split, evaluate
@@ -120,10 +120,6 @@ def contest(
     return Contest(column.name, candidates, (first, *others))
 
 
-def has_thresholds(column: Column, rules: Rules) -> bool:
-    return column.kind == "numeric" and rules.numbers == "threshold"
-
-
 def allowed_tests(sample: Sample, column: Column, rules: Rules) -> tuple[Test, ...]:
     """The candidates on one feature, in the order in which ties are broken."""
     if has_thresholds(column, rules):
@@ -158,7 +154,6 @@ def winners(contests: list[Contest], rules: Rules) -> tuple[Split, ...]:
 
 
 def gains_enough(split: Split, sample: Sample, rules: Rules) -> bool:
-    share = Fraction(sample.weight * sample.table.unit, sample.table.total_weight)
-    return share * split.gain >= rules.min_decrease and (
-        rules.min_gain is None or split.gain > rules.min_gain
-    )
+    """A split may gain just `min_decrease`, but must gain more than `min_gain`."""
+    floor: Fraction = gain_floor(sample.weight, sample.table, rules)
+    return split.gain >= floor and split.gain != rules.min_gain

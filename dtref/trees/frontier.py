@@ -129,6 +129,12 @@ class Frontier:
         places: Array = self.rows * len(self.table.features) + features.repeat(self.sizes)
         return self.table.records.take(places).astype(np.int32)
 
+    def lacking(self, features: Array) -> Array:
+        """Whether each row lacks the feature given for its node, which may be -1 for none."""
+        missing = np.append(self.table.missing_codes, -1).take(features)
+        lacks: Array = self.codes(features.clip(0)) == missing.repeat(self.sizes)
+        return lacks
+
     def divide(self, branches: Array, arities: Array, rules: Rules) -> "Frontier":
         """The next level: `Sample.divide` for every node. A leaf has arity 0 and no branches."""
         going = branches >= 0

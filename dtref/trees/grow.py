@@ -58,9 +58,8 @@ def _first_choices(options: Shortlist) -> tuple[Array, Array, Array, Array]:
 
     chosen = frontier if len(split) == len(frontier) else frontier.select(split)
     picks = options.survivors.take(options.firsts.take(split))
-    picks.names[2, ~options.settled.take(split)] = 0  # Stand-ins, overwritten below.
-    branches, arities = picks.branches(chosen, rules)
-    features = picks.names[1]
+    branches, arities = picks.branches(chosen, rules)  # Those of decided nodes are put right below.
+    features = picks.feature.copy()
     for place, test in zip(split.searchsorted(list(decided)), decided.values(), strict=True):
         branches[chosen.span(place)] = chosen.sample(place).branches(test)
         features[place], arities[place] = chosen.table.position[test.feature], test.arity

@@ -46,6 +46,12 @@ def reaches(weights: Array, unit: int, least: Rational) -> Array:
     return result
 
 
+def gain_floor(weight: Any, table: Table, rules: Rules, number: Any = Fraction) -> Any:
+    """The gain at which a node of this weight turns from stopping to splitting."""
+    by_share = number(rules.min_decrease * table.weight) / weight
+    return np.maximum(number(rules.min_gain or 0), by_share)
+
+
 def sizes_by_value(sample: Sample, column: Column, rules: Rules) -> tuple[Array, Array]:
     """The codes that a test must place, and three lines of sizes for them.
 

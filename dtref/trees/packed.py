@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
-from attrs import evolve, fields, frozen
+from attrs import astuple, evolve, fields, frozen
 
 from dtref.columns import Array, Column, Label
 from dtref.exact.rational import quotient
 from dtref.trees.criteria import plurality, prediction
-from dtref.trees.cuts import anchors, midpoint
+from dtref.trees.cuts import anchors, has_thresholds, midpoint
 from dtref.trees.frontier import Frontier
 from dtref.trees.groupings import as_test, has_declared_branches
 from dtref.trees.keys import distinct_keys
@@ -77,7 +77,7 @@ class Tests:
         codes, missing_codes = frontier.codes(features), table.missing_codes.take(features)
         missing = np.full(len(frontier), UNKNOWN)
         if table.has_missing.any():
-            lacking = codes == missing_codes.repeat(frontier.sizes)
+            lacking = frontier.lacking(features)
             missing[frontier.nodes[lacking]] = branches[lacking]
             branches = np.where(lacking, UNKNOWN, branches)
         lows = np.maximum.reduceat(codes * (branches == 0), starts)
@@ -122,12 +122,15 @@ class Packed(Sequence[Node]):
         columns = {}
         for feature in set(tests.features.tolist()):
             column = table.features[feature]
-            if column.kind == "numeric" and rules.numbers == "threshold":
+            if has_thresholds(column, rules):
                 column = _place_cuts(column, tests, (tests.features == feature).nonzero()[0], rules)
             columns[feature] = evolve(column, codes=none)
         regression = rules.task == "regression"
         classes, scale = ((), table.target.integers[1]) if regression else (table.target.labels, 1)
-        return Packed(rules, columns, classes, scale, _joined(Contents, contents), tests)
+        whole: Contents = _joined(Contents, contents)
+        for array in (*astuple(whole, recurse=False), *astuple(tests, recurse=False)):
+            array.flags.writeable = False
+        return Packed(rules, columns, classes, scale, whole, tests)
 
     def __len__(self) -> int:
         return len(self.contents.weights)
@@ -192,7 +195,7 @@ class Packed(Sequence[Node]):
     def _test(self, index: int) -> Test:
         tests = self.tests
         column, missing = self.columns[tests.features[index]], int(tests.missing[index])
-        if column.kind == "numeric" and self.rules.numbers == "threshold":
+        if has_thresholds(column, self.rules):
             low, high = int(tests.lows[index]), int(tests.highs[index])
             threshold = (
                 KNOWN_OR_MISSING if high == column.missing_code else midpoint(column, low, high)
@@ -252,7 +255,7 @@ class Packed(Sequence[Node]):
         for place, (feature, column) in enumerate(self.columns.items()):
             own = (tests.features == feature).nonzero()[0]
             channel[own] = place
-            if column.kind == "numeric" and self.rules.numbers == "threshold":
+            if has_thresholds(column, self.rules):
                 channels.append(Channel(column.name))
                 floats = np.append(column.floats.astype(float), np.inf)
                 low, high = floats.take(tests.lows.take(own)), floats.take(tests.highs.take(own))

@@ -14,7 +14,7 @@ from dtref.trees.keys import distinct_keys
 from dtref.trees.packed import Packed, routes_of
 from dtref.trees.routes import Cells, Channel, Routes
 from dtref.trees.rules import Rules
-from dtref.trees.sample import UNKNOWN
+from dtref.trees.sample import UNKNOWN, heaviest
 from dtref.trees.table import find_name, named_columns
 from dtref.trees.tree import Node, Tree
 
@@ -82,6 +82,8 @@ def branch_shares(tree: Tree, node: Node, row: Values) -> dict[int, Rational]:
         return {}
     if tree.rules and tree.rules.missing == "fractional":
         return {b: Fraction(weight, sum(weights)) for b, weight in enumerate(weights) if weight}
+    if tree.rules and tree.rules.missing == "majority":
+        return {} if (branch := heaviest(weights)) < 0 else {branch: 1}
     return {max(reversed(range(len(weights))), key=weights.__getitem__): 1}
 
 

@@ -1,6 +1,7 @@
 """The rows at one node, and how a test divides them."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -108,6 +109,10 @@ class Sample:
             taken[codes == column.missing_code] = UNKNOWN if test.missing is None else test.missing
         return taken
 
+    def split(self, test: Test, rules: Rules) -> list["Sample"]:
+        """The rows of each child of a test."""
+        return self.divide(self.branches(test), test.arity, rules)
+
     def divide(self, branches: Array, arity: int, rules: Rules) -> list["Sample"]:
         """The rows of each child. Rows without a branch follow `rules.missing`, or stay behind."""
         children = [self.where(chosen, deeper=1) for chosen in places_by(branches, arity)]
@@ -139,7 +144,7 @@ class Sample:
         return Sample(self.table, rows, weights, new, self.depth, self.rounded or rounded)
 
 
-def heaviest(sizes: list[int]) -> int:
+def heaviest(sizes: Sequence[Rational]) -> int:
     """The one heaviest branch; `UNSEEN`, so that rows stay behind, if several are."""
     return sizes.index(max(sizes)) if sizes.count(max(sizes)) == 1 else UNSEEN
 

@@ -1,6 +1,7 @@
 """A training table: feature columns, a target and row weights."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -129,6 +130,11 @@ class Table:
     def total_weight(self) -> int:
         """The weight of the rows that count, in units."""
         return len(self.rows) if self.weights is None else int(self.weights[self.rows].sum())
+
+    @cached_property
+    def weight(self) -> Fraction:
+        """The weight of the rows that count."""
+        return Fraction(self.total_weight, self.unit)
 
     @cached_property
     def records(self) -> Array:

@@ -80,6 +80,13 @@ def test_lightgbm(name, settings, gaps):
     assert_judged_rightly(grown_by_lightgbm(X, y, **settings), dtref.Table.of(X, y))
 
 
+@pytest.mark.parametrize("name", DATA)
+def test_lightgbm_with_weights_raises_no_alarm(name):
+    X, y, weights = bundled(name, weighted=True)
+    model = grown_by_lightgbm(X, y, weights, min_data_in_leaf=3)
+    assert dtref.audit(model, dtref.Table.of(X, y, weights)).verdict != "faulty"
+
+
 def test_json_files_and_wrappers(tmp_path):
     X, y, _ = bundled("diabetes", rows=100)
     booster, light, table = grown_by_xgboost(X, y), grown_by_lightgbm(X, y), dtref.Table.of(X, y)
@@ -103,6 +110,7 @@ def test_json_files_and_wrappers(tmp_path):
     [
         (grown_by_xgboost, {"rounds": 3}, "2 later trees"),
         (grown_by_xgboost, {"lambda": 1}, "lambda"),
+        (grown_by_xgboost, {"scale_pos_weight": 3}, "scale_pos_weight"),
         (grown_by_xgboost, {"colsample_bytree": 0.5}, "colsample_bytree"),
         (grown_by_lightgbm, {"rounds": 2, "max_depth": 3}, "1 later trees"),
         (grown_by_lightgbm, {"feature_fraction": 0.5}, "feature_fraction"),
@@ -133,7 +141,7 @@ def test_what_binning_lost_is_reported(grow, settings):
     [
         (grown_by_xgboost, [2**24, 2**24 + 1], [0, 1], None, "convention"),
         (grown_by_xgboost, [2.0**127, 1.5 * 2.0**127], [0, 1], None, "wrong"),
-        (grown_by_lightgbm, [0, 1, 2, 3], [0, 0, 1, 1], [1, 1, 1, 100], "wrong"),
+        (grown_by_lightgbm, [0, 1, 2, 3], [0, 0, 1, 1], [1, 1, 1, 100], "undecided"),
     ],
 )
 def test_known_faults_are_reported_where_they_occur(grow, X, y, weights, severity):

@@ -174,4 +174,19 @@ def test_a_side_of_exactly_half_the_weight_is_allowed():
     X, y, weights = np.arange(6.0)[:, None], [0, 0, 0, 1, 1, 1], [0.1] * 6
     model = DecisionTreeClassifier(min_weight_fraction_leaf=0.5).fit(X, y, weights)
     report = dtref.audit(model, dtref.Table.of(X, y, weights))
-    assert report.ok == (model.predict(X).tolist() == y)
+    expected = [] if model.predict(X).tolist() == y else [("early-stop", "convention")]
+    assert [(finding.kind, finding.severity) for finding in report.findings] == expected
+
+
+@pytest.mark.parametrize("weight", [None, 0.1])
+def test_a_branch_on_the_least_weight_raises_no_alarm(weight):
+    X, y, weights = np.arange(30.0)[:, None], np.arange(30) >= 3, weight and [weight] * 30
+    model = DecisionTreeClassifier(min_weight_fraction_leaf=0.1, max_depth=1).fit(X, y, weights)
+    assert dtref.audit(model, dtref.Table.of(X, y, weights)).ok
+
+
+@pytest.mark.parametrize(("centre", "spread"), [(2020, 2), (40.75, 0.03), (101325, 50)])
+def test_everyday_offsets_raise_no_alarm(centre, spread):
+    X, y, _ = bundled("diabetes")
+    y = centre + spread * (y - y.mean()) / y.std()
+    assert_judged_rightly(DecisionTreeRegressor(max_depth=4).fit(X, y), dtref.Table.of(X, y))

@@ -34,7 +34,14 @@ def read_model(source: object, table: Table) -> Model:
         if dialect.recognises(data):
             try:
                 model: Model = dialect.read(data, table)
-            except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+            except (
+                KeyError,
+                IndexError,
+                TypeError,
+                AttributeError,
+                ValueError,
+                ZeroDivisionError,
+            ) as error:
                 if isinstance(error, InputError):
                     raise
                 problem = f"{type(error).__name__}: {error}"

@@ -92,8 +92,7 @@ def read(data: Any, table: Table) -> Model:
         max_leaves=leaves if 2 * leaves - 1 <= len(nodes) else None,
         min_leaf=settings["min_sum_hessian_in_leaf"],
         min_leaf_rows=max(1, int(settings["min_data_in_leaf"])),
-        min_decrease=exact(settings["min_gain_to_split"])
-        * Fraction(table.unit, table.total_weight),
+        min_decrease=exact(settings["min_gain_to_split"]) / table.weight,
     )
     most = int(table.missing_codes.max(initial=0)) + 2  # Zero and missing have bins of their own.
     binned = (
@@ -103,6 +102,12 @@ def read(data: Any, table: Table) -> Model:
     )
     if assumed and len(nodes) > 1:  # Only a leaf too small for a default bin speaks against bins.
         binned = all(figures.rows is None or figures.rows >= 3 for figures in stored.values())
+    hidden = "binning" if binned or settings.get("max_bin_by_feature") else None
+    if table.weights is not None and len(set(table.weights.tolist())) > 1:
+        hidden = (
+            f"{hidden} or " * bool(hidden)
+            + "LightGBM's habit of estimating row counts from weights"
+        )
     count = len(data["tree_info"]) - 1
     return Model(
         Tree(tuple(nodes), rules=rules),
@@ -113,7 +118,7 @@ def read(data: Any, table: Table) -> Model:
         unjudged=tuple(f"{key}={settings[key]} makes it no CART tree" for key in unjudged),
         judge_leaves=not changed,
         partial=(f"the {count} later trees, which fit what the first leaves over",) * (count > 0),
-        binned=binned,
+        hidden=hidden,
     )
 
 

@@ -55,8 +55,8 @@ class Model:
     """False if those settings change the leaves too."""
     partial: tuple[str, ...] = ()
     """What else the model needs checked. The tree is judged, but the audit is inconclusive."""
-    binned: bool = False
-    """Whether thresholds came from bins, so that a better split may have been out of reach."""
+    hidden: str | None = None
+    """What may have changed the splits on offer, such as bins, that dtref does not replay."""
     assumed: bool = False
     """Whether the model does not hold its settings, so that `rules` are those of an exact tree."""
     complexity: Complexity | None = None

@@ -73,12 +73,15 @@ def _rules(model: Any, table: Table) -> Rules:
 
     if not isinstance(model.criterion, str):
         raise InputError("the model has a criterion of its own")
+    share = model.min_weight_fraction_leaf  # With whole weights, its product is all that rounds.
     return evolve(
         SKLEARN,
         criterion=_CRITERIA.get(model.criterion, model.criterion),
         max_depth=model.max_depth,
         max_leaves=model.max_leaf_nodes,
-        min_leaf=exact(model.min_weight_fraction_leaf) * Fraction(table.total_weight, table.unit),
+        min_leaf=binary(share * float(table.weight))
+        if table.unit == 1
+        else exact(share) * table.weight,
         min_leaf_rows=rows(model.min_samples_leaf),
         min_split_rows=max(2, rows(model.min_samples_split)),
         min_decrease=model.min_impurity_decrease,
@@ -146,5 +149,7 @@ def _nodes(
             Node(test(place), (left[place], right[place]), said) if inner else Node(None, (), said)
         )
         counts = tuple([share * weight for share in value]) if classes else None
-        stored[place] = Stored(rows[place], weight, counts, None, impurities[place])
+        # Poisson marks a node whose targets are all zero with an infinite impurity.
+        impurity = None if impurities[place] == math.inf and not value[0] else impurities[place]
+        stored[place] = Stored(rows[place], weight, counts, None, impurity)
     return tuple(nodes), stored

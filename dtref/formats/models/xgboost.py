@@ -47,14 +47,16 @@ def recognises(data: Any) -> bool:
 
 def read(data: Any, table: Table) -> Model:
     booster = data.get_booster() if hasattr(data, "get_booster") else data
-    settings, assumed, binned = dict(_EXACT), not hasattr(booster, "save_raw"), False
+    assumed, binned = not hasattr(booster, "save_raw"), False
+    settings: dict[str, Any] = dict(_EXACT)
+    marker = getattr(data, "missing", math.nan)
     unjudged: list[str] = []
     if not assumed:
         config = json.loads(booster.save_config())["learner"]["gradient_booster"]
         if "tree_train_param" not in config:
             raise InputError("dtref reads only XGBoost's gbtree booster")
         given = config["tree_train_param"]
-        settings = {key: exact(np.float32(given[key])) for key in _EXACT}  # type: ignore[misc]
+        settings = {key: exact(np.float32(given[key])) for key in _EXACT}
         binned = config["gbtree_train_param"]["tree_method"] != "exact"
         unjudged += [
             f"{key} rules out splits"
@@ -71,6 +73,8 @@ def read(data: Any, table: Table) -> Model:
             _single(shape["base_score"].strip("[]").split(",")[0]),
             _from_arrays(trees[0], names),
         )
+        scale = learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
+        settings["scale_pos_weight"] = exact(scale)
         if (objective := learner["objective"]["name"]) != "reg:squarederror":
             raise InputError(f"dtref judges XGBoost's objective reg:squarederror, not {objective}")
     else:
@@ -83,6 +87,12 @@ def read(data: Any, table: Table) -> Model:
         for key in ("lambda", "alpha", "max_delta_step", "subsample")
         if settings[key] != _EXACT[key]
     ]
+    if marker == marker:
+        raise InputError(
+            f"the model takes {marker} for missing; make those cells missing in the table, and pass"
+            " model.get_booster()"
+        )
+    shrunk += ["scale_pos_weight"] * (settings.get("scale_pos_weight", 1) != 1)
     sampled = [key for key in _EXACT if key.startswith("colsample") and settings[key] != 1]
     unjudged += [
         f"{key}={float(settings[key]):g} makes it no CART tree" for key in shrunk + sampled
@@ -110,7 +120,7 @@ def read(data: Any, table: Table) -> Model:
         unjudged=tuple(unjudged),
         judge_leaves=not shrunk,
         partial=later,
-        binned=_cuts_at_values(nodes, table) if assumed else binned,
+        hidden="binning" if binned or (assumed and _cuts_at_values(nodes, table)) else None,
     )
 
 
@@ -133,7 +143,7 @@ def _rules(settings: dict[str, Any], table: Table) -> Rules:
         XGBOOST,
         max_depth=settings["max_depth"] or None,
         min_leaf=settings["min_child_weight"],
-        min_decrease=Fraction(table.unit, 10**6 * table.total_weight),  # A total gain of 1e-6.
+        min_decrease=1 / (10**6 * table.weight),  # A total gain of 1e-6.
     )
 
 

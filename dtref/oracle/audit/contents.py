@@ -14,7 +14,7 @@ from dtref.exact import Rational
 from dtref.exact.real import approximate
 from dtref.formats.models.model import Model
 from dtref.formats.values import read_number
-from dtref.oracle.audit.judge import judge_class, judge_number
+from dtref.oracle.audit.leaves import judge_class, judge_number
 from dtref.oracle.audit.levels import Level
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules, Sample, Table

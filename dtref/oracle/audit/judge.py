@@ -1,24 +1,21 @@
-"""Exact judgements of one node: its split, its stopping, its prediction."""
+"""Exact judgements of one node: its split, or its stopping."""
 
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-import numpy as np
 from attrs import evolve, frozen
 
-from dtref.columns import Array, Column, Label
-from dtref.exact import Exact, Rational, exact
+from dtref.columns import Array, Label
+from dtref.exact import Exact, Rational
 from dtref.exact.logsum import lift
 from dtref.exact.real import approximate
 from dtref.measures import mean, variance
-from dtref.measures.spread import medians
+from dtref.oracle.audit.partitions import as_candidate, same_rows
 from dtref.oracle.audit.report import Finding, Severity
 from dtref.trees import Decision, Rules, Sample
 from dtref.trees.criteria import CRITERIA, Impurity, difference
-from dtref.trees.cuts import allowed_cuts, cut_between
-from dtref.trees.decide import contest, decide, has_thresholds, passes_guard
-from dtref.trees.groupings import as_test, is_multiway, large_enough, parts_by_value
-from dtref.trees.limits import GUARD_SLACK
+from dtref.trees.decide import contest, decide, passes_guard
+from dtref.trees.limits import GUARD_SLACK, gain_floor
 from dtref.trees.screen import decide_quickly
 from dtref.trees.splits import Split
 from dtref.trees.tree import Test
@@ -99,11 +96,9 @@ class Hearing:
     @property
     def floor(self) -> Rational | None:
         """The gain at which the rules turn from stopping to splitting, if there is one."""
-        table, rules = self.sample.table, self.rules
-        if rules.min_gain is None and not rules.min_decrease:
+        if self.rules.min_gain is None and not self.rules.min_decrease:
             return None
-        share = Fraction(self.sample.weight * table.unit, table.total_weight)
-        return max(rules.min_gain or 0, rules.min_decrease / share)
+        return Fraction(gain_floor(self.sample.weight, self.sample.table, self.rules))
 
 
 def judge_stop(hearing: Hearing) -> Judgement:
@@ -213,96 +208,3 @@ def _within_feature(hearing: Hearing, found: Finding, own: Split) -> Finding:
     return evolve(
         found, reason=reason, measure=name, score=own.gain, best_score=top, shortfall=top - own.gain
     )
-
-
-def as_candidate(sample: Sample, column: Column, branches: Array, rules: Rules) -> Test | str:
-    """The allowed test that divides the rows in this way, or why there is none."""
-    codes, firsts = np.unique(column.codes[sample.rows], return_index=True)
-    groups: dict[int, list[int]] = {}
-    for code, branch in zip(codes.tolist(), branches[firsts].tolist(), strict=True):
-        if branch >= 0:
-            groups.setdefault(branch, []).append(code)
-    grouping = tuple(map(tuple, groups.values()))
-    too_small = "a branch is smaller than the rules allow"
-    if len(grouping) < 2:
-        return "its test sends every row the same way"
-    if not is_multiway(column, rules) and len(grouping) > 2:
-        return f"it has {len(grouping)} branches, but the rules split {column.name!r} in two"
-
-    if has_thresholds(column, rules):
-        left, right = (
-            [code for code in group if code != column.missing_code] for group in grouping
-        )
-        high = right[0] if right else column.missing_code
-        if left[-1] > high:
-            return f"no threshold on {column.name!r} divides the rows as it does"
-        side = next((b for b, group in enumerate(grouping) if column.missing_code in group), None)
-        if (cut := (left[-1], high, side)) in allowed_cuts(sample, column, rules):
-            return cut_between(column, *cut, rules)
-        apart = cut not in allowed_cuts(sample, column, evolve(rules, min_gap=0))
-        return too_small if apart else "it separates values that the rules take for equal"
-
-    if is_multiway(column, rules) and max(map(len, grouping)) > 1:
-        return f"the rules give each value of {column.name!r} a branch of its own"
-    if rules.categories == "one-vs-rest" and min(map(len, grouping)) > 1:
-        return "the rules set one category against the rest"
-    allowed = large_enough(grouping, parts_by_value(sample, column, rules), rules)
-    return as_test(column, grouping) if allowed else too_small
-
-
-def same_rows(sample: Sample, test: Test, feature: str, branches: Array) -> bool:
-    """Whether a test is of this feature and parts the rows as these branches do."""
-    if test.feature != feature:
-        return False
-    pairs = set(zip(sample.branches(test).tolist(), branches.tolist(), strict=True))
-    matched = len(pairs) == len({mine for mine, _ in pairs}) == len({theirs for _, theirs in pairs})
-    return matched and all((mine < 0) == (theirs < 0) for mine, theirs in pairs)
-
-
-def judge_class(place: int, sample: Sample, code: int, rules: Rules) -> Judgement:
-    """Is the class with this code, or -1 for none of the table's, one of the largest?"""
-    tally = sample.tally(rules.task)
-    own, most = tally.counts[code] if code >= 0 else 0, max(tally.counts)
-    best = tuple(
-        v
-        for v, count in zip(tally.values, tally.counts, strict=True)
-        if count >= most - rules.tolerance
-    )
-    if code >= 0 and own >= most - rules.tolerance:
-        return best
-    weighted = sample.table.weights is not None or bool(sample.table.has_missing.any())
-    near = weighted and most - own <= rounding_bound(rules) * (tally.weight - most)
-    reason = "another class is larger" if code >= 0 else "it predicts no class of the table"
-    return _wrong_leaf(place, near, reason, best, "weight", own, most)
-
-
-def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules) -> Judgement:
-    """Is this the mean, or a median? The nearest float to it is."""
-    tally: Any = sample.tally(rules.task)
-    name = "median" if rules.criterion == "absolute_error" else "mean"
-    low = high = mean(tally.values, tally.counts)
-    if name == "median":
-        low, high = medians(tally.values, tally.counts)
-    if said is None:
-        return Finding(place, "wrong-leaf", "wrong", "it predicts no number", best=(low,))
-    right = min(max(Fraction(said), low), high)
-    nearest = approximate(right)
-    if said == right or (np.isfinite(nearest) and said in (Fraction(nearest), exact(nearest))):
-        return ()
-    # A sum in floats errs in proportion to the size of its terms, however alike they are.
-    target, error = sample.table.target, abs(right - said)
-    size = max(abs(tally.values[0]), abs(tally.values[-1])) * Fraction(len(sample) + 64, 2**52)
-    if rules.target_precision == "float32":
-        size = Fraction(max(-target.number(0), target.number(len(target.levels) - 1)), 2**20)
-    near = error <= size or error**2 <= rounding_bound(rules) ** 2 * variance(
-        tally.values, tally.counts
-    )
-    return _wrong_leaf(place, near, f"it is not the {name}", (right,), name, said, right)
-
-
-def _wrong_leaf(
-    place: int, near: bool, reason: str, best: Ties, measure: str, own: Rational, right: Rational
-) -> Finding:
-    severity: Severity = "rounding" if near else "wrong"
-    found = Finding(place, "wrong-leaf", severity, reason, best=best, measure=measure)
-    return evolve(found, score=own, best_score=right, shortfall=max(own, right) - min(own, right))

@@ -21,7 +21,6 @@ from dtref.trees.grow import grow
 from dtref.trees.prune.complexity import links
 from dtref.trees.prune.steps import children_first, cost, costs
 from dtref.trees.screen import shortlist
-from dtref.trees.tree import Test
 
 MAX_TRIALS = 2000
 """The most nodes that are grown in search of a way of breaking ties that explains a leaf."""
@@ -193,10 +192,6 @@ class _TieSearch:
         if decision is None or decision.stop:
             return iter([[]])
         ways = (
-            _divided(sample, test, self.rules) for test in right_tests(decision, sample, self.rules)
+            sample.split(test, self.rules) for test in right_tests(decision, sample, self.rules)
         )
         return unique(ways, key=lambda way: frozenset(child.rows.tobytes() for child in way))
-
-
-def _divided(sample: Sample, test: Test, rules: Rules) -> list[Sample]:
-    return sample.divide(sample.branches(test), test.arity, rules)

@@ -9,8 +9,9 @@ from functools import cache
 
 from attrs import evolve
 
-from dtref.oracle.audit.judge import Hearing, judge_split, judge_stop, same_rows
+from dtref.oracle.audit.judge import Hearing, judge_split, judge_stop
 from dtref.oracle.audit.levels import Reached
+from dtref.oracle.audit.partitions import same_rows
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules, Sample, Tree
@@ -27,14 +28,17 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
         return pruned(grow(Frontier.of([sample]), rules), sample, rules)[0]
 
     raising = rules.pruning == "error-based" and rules.raising
-    tied_below = cache(lambda place: _has_ties(nodes[place].sample, rules))
+    tied_below = cache(
+        lambda place: bool(rules.max_leaves) or _has_ties(nodes[place].sample, rules, raising)
+    )
 
     def doubted(found: Finding) -> Finding:
         """Weka's order of ties is one of its rules. Under others, any order is right.
 
         With raising, a tie anywhere counts: a node may have been grown on other rows than it has.
+        So it does with a limit on leaves, which all nodes share.
         """
-        if rules.tolerance or not tied_below(0 if raising else found.node):
+        if rules.tolerance or not tied_below(0 if raising or rules.max_leaves else found.node):
             return found
         reason = f"{found.reason}, unless ties were broken otherwise"
         return evolve(found, severity="undecided", reason=reason)
@@ -83,15 +87,15 @@ def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) ->
                 yield place, doubted(found)
 
 
-def _has_ties(sample: Sample, rules: Rules) -> bool:
-    """Whether growing from here meets tied splits that divide the rows differently."""
+def _has_ties(sample: Sample, rules: Rules, raising: bool) -> bool:
+    """Whether growing from here meets tied splits that differ. Once raised, any two may."""
     waiting = [sample]
     while waiting:
         rows = waiting.pop()
         tests = right_tests(Hearing.of(0, rows, rules).decision, rows, rules)
         if first := next(tests, None):
             branches = rows.branches(first)
-            if not all(same_rows(rows, test, test.feature, branches) for test in tests):
+            if any(raising or not same_rows(rows, t, t.feature, branches) for t in tests):
                 return True
             waiting += filter(len, rows.divide(branches, first.arity, rules))
     return False

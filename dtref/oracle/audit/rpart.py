@@ -120,5 +120,5 @@ class _Replay:
             max((y - p) ** 2 if self.rules.task == "regression" else y != p for p in said) * weight
             for y, weight in zip(rest.values, rest.counts, strict=True)
         )
-        extra = Fraction(sum(losses) * sample.table.unit, sample.table.total_weight)
+        extra = sum(losses) / sample.table.weight
         return extra + sum(cost(branch, sample, self.rules) for branch in split.branches)

@@ -9,10 +9,18 @@ from attrs import evolve, frozen
 
 from dtref.columns import Array
 from dtref.errors import InputError
-from dtref.oracle.audit.judge import Hearing, Judgement, Ties, judge_split, judge_stop, same_rows
+from dtref.oracle.audit.judge import (
+    Hearing,
+    Judgement,
+    Ties,
+    judge_split,
+    judge_stop,
+    rounding_bound,
+)
 from dtref.oracle.audit.levels import Level
+from dtref.oracle.audit.partitions import same_rows
 from dtref.oracle.audit.report import Finding
-from dtref.trees import Rules, Sample, Table
+from dtref.trees import SKLEARN, Rules, Sample, Table
 from dtref.trees.decide import allowed_tests
 from dtref.trees.sample import UNKNOWN, UNSEEN
 from dtref.trees.screen import Shortlist, shortlist
@@ -42,8 +50,8 @@ class Standard:
             ideal = evolve(
                 rules,
                 feature_precision="exact",
-                min_gap=0,
-                min_impurity=0,
+                min_gap=rules.min_gap * (rules.min_gap > SKLEARN.min_gap),
+                min_impurity=rules.min_impurity * (rules.min_impurity > SKLEARN.min_impurity),
                 positive_means=False,
                 categories="subset" if rules.categories == "by-mean" else rules.categories,
             )
@@ -53,6 +61,12 @@ class Standard:
         self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement]
     ) -> Judgement:
         judgement = verdict(Hearing.of(place, sample, self.rules, self.screen))
+        if isinstance(judgement, Finding) and self._on_the_limit(place, sample, verdict, judgement):
+            reason = (
+                "the better split has a branch right on the least weight, which sums in floats can"
+                " miss"
+            )
+            return evolve(judgement, severity="convention", reason=reason)
         if isinstance(judgement, Finding) or self.ideal == self.rules:
             return judgement
         try:
@@ -68,6 +82,17 @@ class Standard:
         ):
             return judgement
         return evolve(cost, severity="convention", reason=self._blame(place, sample, verdict))
+
+    def _on_the_limit(
+        self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement], found: Finding
+    ) -> bool:
+        rules = self.rules
+        in_floats = rules.target_precision != "exact" and sample.table.unit > 1
+        if not (in_floats and rules.min_leaf and found.severity == "wrong"):
+            return False
+        tighter = evolve(rules, min_leaf=rules.min_leaf * (1 + rounding_bound(rules)))
+        again = verdict(Hearing.of(place, sample, tighter, self.screen))
+        return not isinstance(again, Finding) or again.severity != "wrong"
 
     def _blame(self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement]) -> str:
         """Name the conventions that, each alone, rule the better split out."""
@@ -99,11 +124,7 @@ def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Resul
         unrouted[node] = True
         yield level.places[node], Finding(int(level.places[node]), "unrouted-rows", "wrong", reason)
     if rules.missing in ("majority", "stay") and frontier.table.has_missing.any():
-        features = level.features.clip(0)
-        lacking = frontier.codes(features) == frontier.table.missing_codes.take(features).repeat(
-            frontier.sizes
-        )
-        branches = np.where(lacking, UNKNOWN, branches)
+        branches = np.where(frontier.lacking(level.features), UNKNOWN, branches)
 
     may_split = frontier.may_split(rules)
     searched = (may_split & ~unrouted & (inner | stops)).nonzero()[0]
@@ -184,20 +205,10 @@ def _unrouted(level: Level, rules: Rules) -> dict[int, str]:
             f" {column.name!r}"
         )
     if table.has_missing.any() and rules.missing in ("fractional", "best-side"):
-        features = level.features.clip(0)
-        lacking = frontier.codes(features) == table.missing_codes.take(features).repeat(
-            frontier.sizes
-        )
-        if rules.missing == "best-side":
-            wrong, reason = (
-                level.branches == UNKNOWN,
-                "it names no branch for the rows that lack {!r}",
-            )
-        else:
-            wrong, reason = (
-                lacking & (level.branches >= 0),
-                "the rules share the rows that lack {!r} among all branches",
-            )
+        wrong, reason = level.branches == UNKNOWN, "it names no branch for the rows that lack {!r}"
+        if rules.missing == "fractional":
+            wrong = frontier.lacking(level.features) & (level.branches >= 0)
+            reason = "the rules share the rows that lack {!r} among all branches"
         for node in np.unique(frontier.nodes[wrong]):
             found[node] = reason.format(table.names[level.features[node]])
     return found

@@ -13,7 +13,7 @@ from dtref.measures.formulas import total_squared_error
 from dtref.oracle.audit.contents import Claims
 from dtref.oracle.audit.judge import rounding_bound
 from dtref.oracle.audit.levels import Level
-from dtref.oracle.audit.report import Finding
+from dtref.oracle.audit.report import Finding, Severity
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules
 from dtref.trees.criteria import CRITERIA
@@ -35,13 +35,18 @@ def judge_stored(claims: Claims, level: Level) -> Iterator[Result]:
         said = _floats([getattr(stored[node], name) for node in nodes])
         with np.errstate(invalid="ignore"):
             errors = abs(said - right[nodes]).reshape(len(nodes), -1).max(axis=1)
-        for wrong in (errors > allowed[nodes]).nonzero()[0]:
+        for wrong in (~(errors <= allowed[nodes])).nonzero()[0]:
             node, what = nodes[wrong], name.replace("rows", "row count")
             stored[node] = None
             reason = (
                 f"it stores the {what} {_text(said[wrong])}, but its rows give {_text(right[node])}"
             )
-            yield places[node], Finding(places[node], "stored-value", "wrong", reason, measure=name)
+            near = name == "impurity" and errors[wrong] <= _cancellation(claims)
+            severity: Severity = "rounding" if near else "wrong"
+            yield (
+                places[node],
+                Finding(places[node], "stored-value", severity, reason, measure=name),
+            )
 
 
 def _facts(
@@ -60,6 +65,15 @@ def _facts(
     if with_impurity:
         allowed = np.full(len(frontier), bound * claims.impurity_scale)
         yield "impurity", _impurities(frontier, claims.rules), allowed
+
+
+def _cancellation(claims: Claims) -> float:
+    """What a mean square less a squared mean can lose in floats, while that is still slight."""
+    if claims.rules.task == "classification":
+        return 0
+    largest = float(abs(claims.table.target.floats[[0, -1]]).max())
+    noise = (len(claims.table) + 64) * 2.0**-52 * largest * max(largest, 64)
+    return min(noise, 1e-3 * claims.impurity_scale)
 
 
 def _class_shares(frontier: Frontier) -> Array:
@@ -86,7 +100,7 @@ def _floats(figures: list[object]) -> Array:
     try:
         return np.array(figures, dtype=float)
     except OverflowError:
-        return np.asarray(np.frompyfunc(approximate, 1, 1)(figures), dtype=float)
+        return np.asarray(np.frompyfunc(approximate, 1, 1)(np.array(figures)), dtype=float)
 
 
 def _text(figure: Array) -> str:

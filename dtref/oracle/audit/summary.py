@@ -8,6 +8,7 @@ from attrs import evolve
 
 from dtref.formats.models import Model
 from dtref.oracle.audit.judge import Ties, rounding_bound
+from dtref.oracle.audit.partitions import TOO_SMALL
 from dtref.oracle.audit.report import Finding, Report, Severity, Status, Verdict
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules
@@ -71,8 +72,11 @@ def _excuse(model: Model, finding: Finding, depth: int, shrunk: bool) -> str | N
     """What dtref cannot see that would explain a finding. `shrunk`: most leaves are off."""
     if shrunk:
         return "but most leaves are off, as they are under a learning rate or a penalty"
-    if model.binned and finding.kind in ("suboptimal-split", "early-stop"):
-        return "but binning may have put the better split out of reach"
+    too_small = finding.kind == "illegal-split" and finding.reason == TOO_SMALL
+    if model.hidden and finding.kind in ("suboptimal-split", "early-stop"):
+        return f"but {model.hidden} may have put the better split out of reach"
+    if model.hidden and too_small and model.table.weights is not None:
+        return f"but {model.hidden} may have let it pass"
     if model.assumed and finding.kind == "early-stop" and 0 < depth == model.tree.depth:
         return "but a limit on depth may have stopped it"
     return None

@@ -16,7 +16,8 @@ from dtref.oracle.check.values import expected
 from dtref.oracle.check.vectors import Vector, vectors
 from dtref.oracle.diagnosis.scene import halves
 from dtref.trees import PRESETS, Cut, Decision, Rules, Sample, Tree, decide, fit
-from dtref.trees.decide import allowed_tests, has_thresholds
+from dtref.trees.cuts import has_thresholds
+from dtref.trees.decide import allowed_tests
 from dtref.trees.groupings import as_test, is_multiway, large_enough, parts_by_value
 from dtref.trees.tree import Test
 

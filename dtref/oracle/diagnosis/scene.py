@@ -10,8 +10,7 @@ from attrs import frozen
 from dtref.columns import Array, Column
 from dtref.oracle.diagnosis.scores import Candidates, impurity_of
 from dtref.trees import Node, Rules, Sample, Table, Tree
-from dtref.trees.cuts import allowed_cuts
-from dtref.trees.decide import has_thresholds
+from dtref.trees.cuts import allowed_cuts, has_thresholds
 from dtref.trees.groupings import (
     Grouping,
     allowed_groups,

@@ -1,7 +1,6 @@
 """What the passes share: their record of steps, and cutting subtrees off."""
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from attrs import evolve, frozen
@@ -42,9 +41,9 @@ class Pruned:
     """The place that each node had before."""
 
 
-def rebuilt(tree: Tree, changed: Mapping[int, Node], steps: list[Step], root: int = 0) -> Pruned:
+def rebuilt(tree: Tree, changed: Mapping[int, Node], steps: list[Step]) -> Pruned:
     """The tree with some nodes replaced, numbered afresh, level by level."""
-    origins, nodes = [root], []
+    origins, nodes = [0], []
     for place in origins:  # It grows as children are found.
         node = changed[place] if place in changed else tree.nodes[place]
         children = tuple(range(len(origins), len(origins) + len(node.children)))
@@ -74,13 +73,12 @@ def misclassified(counts: tuple[Rational, ...] | None) -> Rational:
 def cost(tally: Tally, sample: Sample, rules: Rules) -> Impurity:
     """R(t): the impurity or error of a leaf, times its share of the whole table's weight."""
     criterion = CRITERIA["misclassification" if rules.ccp_cost == "errors" else rules.criterion]
-    share = Fraction(tally.weight * sample.table.unit, sample.table.total_weight)
-    return share * criterion.of(tally)
+    return tally.weight / sample.table.weight * criterion.of(tally)
 
 
 def divided(node: Node, sample: Sample, rules: Rules) -> list[Sample]:
     """The rows of each of a node's children."""
-    return sample.divide(sample.branches(node.test), node.test.arity, rules) if node.test else []
+    return sample.split(node.test, rules) if node.test else []
 
 
 Costs: TypeAlias = dict[int, Impurity]

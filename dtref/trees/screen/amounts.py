@@ -136,6 +136,8 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
     branches = 2 if rules.numbers == "threshold" and not table.is_categorical.any() else sizes
     operations = 256 + classes + np.minimum(branches, table.missing_codes.max(initial=0) + 1)
     margin = np.minimum(SAFETY * slope * magnitude * (error + operations * ROUNDOFF), UNSURE)
+    if rules.mdl:  # Its charge is divided by a weight that floats may not hold.
+        margin[(weight < 1e-100) | (weight > 1e100)] = UNSURE
     arithmetic = _arithmetic(
         int(sizes.max()).bit_length() if weights is None and values is None else None
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dtref.columns import Array
+from dtref.trees.cuts import has_thresholds
 from dtref.trees.groupings import is_multiway
 from dtref.trees.screen.amounts import Amounts
 from dtref.trees.screen.groups import best_groups
@@ -45,7 +46,7 @@ def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
             running = batch.by_counting if way % 2 else batch.by_sorting
             lanes = running(features, int(widths.take(features).max()))
             column = table.features[features[0]]
-            if column.kind == "numeric" and rules.numbers == "threshold":
+            if has_thresholds(column, rules):
                 yield from best_cuts(batch, lanes, window)
             else:
                 yield from best_groups(batch, lanes, is_multiway(column, rules))

@@ -40,8 +40,8 @@ class Shortlist:
 
     def select(self, nodes: Array) -> "Shortlist":
         """The part for some of the nodes, given in order."""
-        kept = self.survivors.take(np.isin(self.survivors.names[0], nodes).nonzero()[0])
-        kept.names[0] = nodes.searchsorted(kept.names[0])
+        kept = self.survivors.take(np.isin(self.survivors.node, nodes).nonzero()[0])
+        kept = kept.at_nodes(nodes.searchsorted(kept.node))
         by_node = (facts.take(nodes) for facts in (self.counts, self.settled, self.guarded))
         return Shortlist(self.frontier.select(nodes), self.rules, kept, *by_node)
 
@@ -71,13 +71,13 @@ def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Short
         )
 
     sifted, resolved = _sifted(frontier, rules)
-    survivors, node = sifted.survivors, sifted.survivors.names[0]
+    survivors, node = sifted.survivors, sifted.survivors.node
     counts = np.bincount(node, minlength=nodes)
     settled = counts > 0
     settled[node[~sifted.sure]] = False
     if len(node) > np.count_nonzero(counts):
-        resolved[node[survivors.names[2] == MULTIWAY]] = False
-        idle = np.bincount(node, survivors.scores[3], nodes)
+        resolved[node[survivors.kind == MULTIWAY]] = False
+        idle = np.bincount(node, survivors.idle, nodes)
         doubtful = (counts > 1) & ~resolved & (idle < counts)
         settled &= ~doubtful | (counts <= 4 * features + 64)  # Past that, twins cost too much.
         rivals = (settled & doubtful).take(node).nonzero()[0]
@@ -91,7 +91,7 @@ def shortlist(frontier: Frontier, rules: Rules, *, screen: bool = True) -> Short
 def decide_quickly(sample: Sample, rules: Rules, within: float = 0) -> Decision:
     """As `decide`, but each contest keeps only the splits that gain about as much as its best.
 
-    Those that gain up to `within` less are among them.
+    Thresholds that gain up to `within` less are among them.
     """
     frontier = Frontier.of([sample])
     if not frontier.may_split(rules)[0] or not sample.table.features:
@@ -110,10 +110,9 @@ def _sifted(
         order = np.count_nonzero(frontier.class_counts, axis=1).argsort(kind="stable")
         if (np.diff(order) < 0).any():  # A batch costs as much as its node with the most classes.
             sifted, resolved = _sifted(frontier.select(order), rules, window, every_feature)
-            node, back = sifted.survivors.names[0], order.argsort()
-            node[:] = order.take(node)
+            node, back = order.take(sifted.survivors.node), order.argsort()
             places = node.argsort(kind="stable")
-            survivors, sure = sifted.survivors.take(places), sifted.sure.take(places)
+            survivors, sure = sifted.survivors.at_nodes(node).take(places), sifted.sure.take(places)
             return Sifted(survivors, sure, sifted.guarded.take(back)), resolved.take(back)
     with np.errstate(all="ignore"):  # Empty branches divide by zero, and are masked afterwards.
         amounts = amounts_of(frontier, rules, every_feature)

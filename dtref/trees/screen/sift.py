@@ -1,13 +1,11 @@
 """Comparing features: `decide`'s choice among them, with bounds in place of numbers."""
 
-from fractions import Fraction
-
 import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array
 from dtref.exact.real import approximate
-from dtref.trees.limits import GUARD_SLACK, counts_in_average
+from dtref.trees.limits import GUARD_SLACK, counts_in_average, gain_floor
 from dtref.trees.screen.amounts import Amounts
 from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors
 
@@ -28,19 +26,19 @@ def sift(found: Survivors, amounts: Amounts) -> Sifted:
     if amounts.by_feature:
         sifted = _by_feature(found.in_order(), amounts)
     else:
-        node, kind, gain = found.names[0], found.names[2], found.scores[0]
+        node, kind, gain = found.node, found.kind, found.gain
         best = _largest(node, np.where(kind == UNSCREENED, -np.inf, gain), nodes)
         kept = found.take((gain >= (best - 2 * amounts.margin).take(node)).nonzero()[0]).in_order()
-        sifted = Sifted(kept, kept.names[2] != UNSCREENED, np.zeros(nodes, dtype=bool))
+        sifted = Sifted(kept, kept.kind != UNSCREENED, np.zeros(nodes, dtype=bool))
 
     if rules.min_gain is None and not rules.min_decrease and not rules.min_impurity:
         return sifted
     table, (gain, _, penalty, _) = amounts.frontier.table, sifted.survivors.scores
     # A split gains no more than its node's impurity, so a large gain shows that to be large too.
-    least_total = approximate(rules.min_decrease * Fraction(table.total_weight, table.unit))
-    floor = approximate(max(rules.min_gain or 0, rules.min_impurity)) + least_total / amounts.weight
+    floor = gain_floor(amounts.weight, table, rules, approximate)
+    floor = np.maximum(floor, approximate(rules.min_impurity))
     needed = floor * amounts.unit_gain * (1 + 2.0**-40) + amounts.margin
-    sure = sifted.sure & (gain - penalty > needed.take(sifted.survivors.names[0]))
+    sure = sifted.sure & (gain - penalty > needed.take(sifted.survivors.node))
     return Sifted(sifted.survivors, sure, sifted.guarded)
 
 

@@ -55,6 +55,40 @@ class Survivors:
     def __len__(self) -> int:
         return int(self.names.shape[1])
 
+    @property
+    def node(self) -> Array:
+        line: Array = self.names[0]
+        return line
+
+    @property
+    def feature(self) -> Array:
+        line: Array = self.names[1]
+        return line
+
+    @property
+    def kind(self) -> Array:
+        line: Array = self.names[2]
+        return line
+
+    @property
+    def gain(self) -> Array:
+        line: Array = self.scores[0]
+        return line
+
+    @property
+    def penalty(self) -> Array:
+        line: Array = self.scores[2]
+        return line
+
+    @property
+    def idle(self) -> Array:
+        line: Array = self.scores[3]
+        return line
+
+    def at_nodes(self, node: Array) -> "Survivors":
+        """The same splits, with their nodes numbered otherwise."""
+        return Survivors(np.concatenate([node[None], self.names[1:]]), self.scores)
+
     def take(self, places: Array) -> "Survivors":
         return Survivors(self.names.take(places, axis=1), self.scores.take(places, axis=1))
 
@@ -75,7 +109,7 @@ class Survivors:
             declared = rules.declared_values & table.is_categorical.take(feature)
             rank = np.where(declared.take(nodes) & (kind.take(nodes) == MULTIWAY), values, rank)
             choices = [values > key.take(nodes), rank, 1 - (key.take(nodes) >> rank & 1)]
-            branch = np.choose(kind.take(nodes), choices)
+            branch = np.choose(kind.take(nodes), choices, mode="clip")
             if rules.missing != "best-side":
                 branch[values == table.missing_codes.take(feature).take(nodes)] = UNKNOWN
             np.maximum.at(arities, nodes, branch + 1)
@@ -84,9 +118,8 @@ class Survivors:
             )
             taken, arities = branch.take(places), np.maximum(arities, everything)
         if table.has_missing.any():
-            missing = np.where(kind == CUT, table.missing_codes.take(feature), -1)
-            lacking = (codes == missing.repeat(copies.sizes)).nonzero()[0]
-            taken[lacking] = side.take(copies.nodes.take(lacking))
+            lacking = copies.lacking(np.where(kind == CUT, feature, -1))
+            taken[lacking] = side.take(copies.nodes[lacking])
         return taken, arities
 
 

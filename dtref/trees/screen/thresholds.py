@@ -80,7 +80,7 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
             tried = sum(
                 np.add.reduceat(mask, lanes.starts, axis=1, dtype=np.intp) for mask in allowed
             )
-            scale = (amounts.total / amounts.weight)[batch.nodes].take(node)
+            scale = (amounts.total / amounts.weight.clip(1e-100))[batch.nodes].take(node)
             extras["penalty"] = np.log2(np.take(tried, lane)) * scale
         gain = before.take(node if before.ndim == 1 else lane) - loss.take(flat)
         if (

@@ -35,9 +35,9 @@ def resolution(amounts: Amounts) -> Array:
 
 def twins(frontier: Frontier, splits: Survivors, leaders: Array, rules: Rules) -> Array:
     """Whether each split surely scores as the split at the place given in `leaders` does."""
-    copies = frontier.select(splits.names[0])
+    copies = frontier.select(splits.node)
     branches, arities = splits.branches(copies, rules)
-    same_penalty: Array = splits.scores[2] == splits.scores[2].take(leaders)
+    same_penalty: Array = splits.penalty == splits.penalty.take(leaders)
     width, classes = int(arities.max()), len(frontier.table.target.levels)
     countable = copies.weights is None or copies.weights.dtype != object
     if rules.task == "classification" and countable and width * classes * len(copies) <= 1 << 24:
