@@ -191,7 +191,7 @@ def test_findings_come_gravest_first_and_then_from_the_root_down():
     ("arguments", "cause"),
     [
         (("a", line("ab")), "which rules"),
-        (("a", [[0]], CART), "must be a dtref.Table"),
+        (("a", [[0]], CART), "expected a Table"),
         ((stump(1, "a", "b", "size"), line("ab"), CART), "size"),
         ((dtref.from_nested(stump(1, "No", "Yes", "Wind")), TENNIS, CART), "Wind"),
     ],

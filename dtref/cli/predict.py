@@ -1,6 +1,5 @@
 """`dtref predict`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,8 +7,9 @@ from typer import Argument, Option
 from dtref import trees
 from dtref.cli.options import AsJson, FileOptions, Output, TableFile, locate, read_once
 from dtref.cli.output import check_outputs, emit, emit_json, remark
+from dtref.columns import Column
 from dtref.errors import InputError
-from dtref.formats.files import load
+from dtref.formats.files import as_tree, parse_tree_text, read_tree_text
 from dtref.formats.tables import read_rows
 from dtref.present import predictions, words
 from dtref.present.page import Page, Paragraph
@@ -42,8 +42,7 @@ def predict(
     """
     check_outputs([output], [model, source])
     read_once(model, source)
-    tree = load(model if model == "-" else Path(model))
-    columns = read_rows(locate(source), tree, **file.keywords())
+    tree, columns = _tree_and_rows(model, source, file)
     answers = trees.predict(tree, columns)
     reading = f"{words.counted(len(answers), 'row')}; {'; '.join(words.kinds(columns.values()))}"
     for number in picked or ():
@@ -68,3 +67,21 @@ def predict(
     else:
         remark(reading)
         emit(predictions.predictions_csv(tree, answers, parts, digits), output)
+
+
+def _tree_and_rows(
+    model: str, source: str, file: FileOptions
+) -> tuple[trees.Tree, dict[str, Column]]:
+    """In a nested dict, keys such as "<=30" are categories if the file's column holds them."""
+    data = parse_tree_text(read_tree_text(model))
+    tree = as_tree(data)
+    cut = frozenset(n.test.feature for n in tree.nodes if isinstance(n.test, trees.Cut))
+    if tree.features or source == "-" or (as_words := as_tree(data, cut)) == tree:
+        return tree, read_rows(locate(source), tree, **file.keywords())
+    columns = read_rows(locate(source), as_words, **file.keywords())
+    tests = (node.test for node in as_words.nodes if isinstance(node.test, trees.Groups))
+    held = (
+        t.feature for t in tests if any(t.branch(v) is not None for v in columns[t.feature].labels)
+    )
+    tree = as_tree(data, frozenset(held))
+    return tree, read_rows(locate(source), tree, **file.keywords())

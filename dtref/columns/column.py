@@ -171,6 +171,19 @@ class Column:
         values = [self.number(code) for code in range(len(self.levels))]
         return Column(self.name, "categorical", np.array(values, dtype=object), self.codes)
 
+    def as_numeric(self) -> "Column":
+        """The same column as numbers, with 0 and 1 for false and true, if all its values allow."""
+        if self.kind == "numeric":
+            return self
+        truths = {"false": 0, "true": 1}
+        try:
+            values = [exact(truths.get(str(label).lower(), label)) for label in self.labels]
+        except InputError:
+            return self
+        levels, places = np.unique(np.array(values, dtype=object), return_inverse=True)
+        codes = np.append(places, len(levels)).astype(np.int32)[self.codes]
+        return Column(self.name, "numeric", levels, codes)
+
     def rounded_to(self, precision: Precision) -> "Column":
         """The numbers as a program that holds them in binary floats sees them."""
         if precision == "exact" or self.kind != "numeric":

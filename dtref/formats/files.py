@@ -4,6 +4,7 @@ import ast
 import io
 import json
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -78,7 +79,7 @@ def parse_tree_text(text: str) -> Any:
         if len(text) > MAX_LITERAL_BYTES or "not valid JSON" not in str(error):
             raise
         try:
-            syntax = ast.parse(text.strip(), mode="eval")
+            syntax = _Unwrapped().visit(ast.parse(text.strip(), mode="eval"))
             literal = ast.literal_eval(syntax)
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as failure:
             if "too many nested" in str(failure):
@@ -93,6 +94,18 @@ def parse_tree_text(text: str) -> Any:
         if len(set(keys)) < len(keys):
             raise InputError(f"a dict repeats a key: {keys!r:.80}")
     return literal
+
+
+class _Unwrapped(ast.NodeTransformer):
+    """NumPy prints its scalars as `np.int64(1)` and `np.True_`."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        wrapper = re.fullmatch(r"np\.(u?int\d+|float\d+|str_)", ast.unparse(node.func))
+        return node.args[0] if wrapper and len(node.args) == 1 else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        truth = {"np.True_": True, "np.False_": False}.get(ast.unparse(node))
+        return node if truth is None else ast.Constant(truth)
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes) -> None:

@@ -12,7 +12,7 @@ from dtref.trees.presets import CART, as_rules
 from dtref.trees.prune import Alpha, Pruned, Step
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample
-from dtref.trees.table import Table
+from dtref.trees.table import Table, checked
 from dtref.trees.tree import Tree
 
 
@@ -46,7 +46,7 @@ def fit_with_steps(
     progress: Progress | None = None,
 ) -> tuple[Tree, Tree, tuple[Step, ...]]:
     """The tree as grown, the tree as pruned, and the steps from one to the other."""
-    rules = as_rules(rules)
+    rules, table = as_rules(rules), checked(table)
     if validation is not None:
         rules = evolve(rules, pruning="reduced-error")
     elif rules.pruning == "reduced-error":

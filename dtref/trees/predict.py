@@ -122,6 +122,10 @@ def blended_shares(tree: Tree, blend: Blend) -> tuple[Fraction, ...]:
 
 def outcomes(tree: Tree, X: object, answer: Callable[[Tree, Blend], T]) -> tuple[list[T], Array]:
     """The different answers that rows get, and the place among them of each row's."""
+    if not isinstance(tree, Tree):
+        raise InputError(
+            f"expected a Tree, not a {type(tree).__name__}; use from_nested or from_document"
+        )
     routes = routes_of(tree)
     channels = all_channels(tree, routes)
     cells = cells_of(tree, X, channels)

@@ -43,7 +43,10 @@ class Cells:
         columns: Mapping[str, Column], channels: Sequence[Channel], size: int
     ) -> "Cells":
         floats = np.empty((len(channels), size))
-        read = [columns[channel.feature] for channel in channels]
+        read = [
+            columns[c.feature].as_numeric() if c.categories is None else columns[c.feature]
+            for c in channels
+        ]
         precisions, faithful = [np.dtype(float)], True
         for line, channel, column in zip(floats, channels, read, strict=True):
             if channel.categories is not None:

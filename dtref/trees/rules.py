@@ -150,6 +150,12 @@ class Rules:
         )
 
     @property
+    def counts_rows(self) -> bool:
+        """Whether two equal rows can give another tree than one row of twice the weight."""
+        limited = self.min_leaf_rows > 1 or self.min_split_rows > 2
+        return limited or self.quinlan_limits or self.average_guard
+
+    @property
     def task(self) -> Task:
         numeric = self.criterion in ("squared_error", "absolute_error", "poisson")
         return "regression" if numeric else "classification"

@@ -14,7 +14,7 @@ from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, Tally
 from dtref.trees.screen import decide_quickly
 from dtref.trees.splits import Split
-from dtref.trees.table import Table
+from dtref.trees.table import Table, checked
 from dtref.trees.tree import Cut
 
 
@@ -60,7 +60,7 @@ def measure(table: Table, rules: Rules = C45) -> Measures:
     (Fraction(7, 2), True)
     """
     rules = evolve(C45, criterion="entropy", numbers=rules.numbers)
-    sample = Sample.root(table.seen_by(rules))
+    sample = Sample.root(checked(table).seen_by(rules))
     tally = sample.tally("classification")
     contests = decide_quickly(sample, rules).contests
     if max(tally.counts) == tally.weight:  # With one class, every split ties: take the first.

@@ -11,7 +11,7 @@ from toolz import frequencies
 
 from dtref.columns import Array, Column, Label, encode, frozen_array
 from dtref.columns.column import integer_array
-from dtref.columns.engines import distinct_rows, lazy_names
+from dtref.columns.engines import MAX_DISTINCT_CELLS, distinct_rows, lazy_names
 from dtref.columns.frames import from_series
 from dtref.columns.named import columns_of, find_names
 from dtref.columns.named import find_name as find_name
@@ -33,6 +33,8 @@ class Table:
     weights: Array | None = field(default=None, eq=cmp_using(np.array_equal), hash=False)
     """Whole numbers: a row weighs `weights[row] / unit`. `None` if every row weighs 1."""
     unit: int = 1
+    copies: Array | None = field(default=None, eq=cmp_using(np.array_equal), hash=False)
+    """How many equal rows each stands for, and weighs as much as, if an engine grouped them."""
 
     def __attrs_post_init__(self) -> None:
         for name, count in frequencies(column.name for column in self.features).items():
@@ -92,9 +94,10 @@ class Table:
             each, unit = weighing
             total = repeats if each is None else repeats.astype(object) * each
             weighing = frozen_array(integer_array(total.tolist())), unit
+        copies = None if repeats is None else frozen_array(repeats)
         columns = (encode(values, name) for name, values in given.items())
         features = tuple(c.as_categorical() if c.name in categories else c for c in columns)
-        return Table(features, target, *weighing)
+        return Table(features, target, weighing[0], weighing[1], copies)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -163,7 +166,21 @@ class Table:
         """The table of the given rows."""
         weights = None if self.weights is None else frozen_array(self.weights[rows])
         features = tuple(column.take(rows) for column in self.features)
-        return Table(features, self.target.take(rows), weights, self.unit)
+        copies = None if self.copies is None else frozen_array(self.copies[rows])
+        return Table(features, self.target.take(rows), weights, self.unit, copies)
+
+    def ungrouped(self) -> "Table":
+        """The table with each of an engine's rows on its own again, for whatever counts rows."""
+        if self.copies is None or self.weights is None:
+            return self
+        if (rows := int(self.copies.sum())) * len(self.features) > MAX_DISTINCT_CELLS:
+            raise InputError(
+                f"these rules count rows, and {rows:,} rows of {len(self.features)} features are"
+                f" past the limit of {MAX_DISTINCT_CELLS:,} cells from an engine; limit the size"
+                " of leaves with min_leaf, which counts weight"
+            )
+        each = evolve(self, weights=self.weights // self.copies, copies=None)
+        return each.take(np.arange(len(self)).repeat(self.copies))
 
     def to_rows(self) -> list[list[Label | None]]:
         """Each row's values, with the target last."""
@@ -174,6 +191,8 @@ class Table:
 
     def seen_by(self, rules: Rules) -> "Table":
         """The table as a program with these rules holds it, checked against their task."""
+        if self.copies is not None and rules.counts_rows:
+            return self.ungrouped().seen_by(rules)
         features = tuple(column.rounded_to(rules.feature_precision) for column in self.features)
         target = _checked_target(self.target, rules)
         if rules.declared_values:
@@ -181,6 +200,13 @@ class Table:
             target = target if rules.task == "regression" else target.in_declared_order()
         same = target is self.target and all(map(lambda a, b: a is b, features, self.features))
         return self if same else evolve(self, features=features, target=target)
+
+
+def checked(table: Table) -> Table:
+    """The argument itself, once it is known to be a table."""
+    if not isinstance(table, Table):
+        raise InputError(f"expected a Table, not a {type(table).__name__}; use Table.of(X, y)")
+    return table
 
 
 def rows_with(table: Table, feature: str, value: object) -> Table:

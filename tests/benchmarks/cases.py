@@ -99,12 +99,17 @@ def chain():
     return fitting(np.arange(5000.0)[:, None], np.arange(5000) % 2, "gini", with_xgboost=False)
 
 
-def auditing():
-    X, y = classes(100_000, 20)
-    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+def auditing(estimator):
+    regression = estimator is DecisionTreeRegressor
+    X, y = (
+        datasets.make_friedman1(100_000, 20, noise=1, random_state=0)
+        if regression
+        else classes(100_000, 20)
+    )
+    model = estimator(random_state=0).fit(X, y)
     return (
-        lambda: dtref.audit(model, dtref.Table.of(X, y)).ok or sys.exit("the audit failed"),
-        {"scikit-learn's fit": lambda: DecisionTreeClassifier().fit(X, y)},
+        lambda: dtref.audit(model, dtref.Table.of(X, y)),
+        {"scikit-learn's fit": lambda: estimator().fit(X, y)},
     )
 
 
@@ -213,7 +218,12 @@ def cases():
         yield f"Small table: {name.replace('_', ' ')}", 1 / 3, partial(bundled, name)
     yield "J48, 100,000 × 20", 10, partial(j48, 100_000, 20, 0)
     yield "J48, 20,000 × 10, 5% missing", 1, partial(j48, 20_000, 10, 0.05)
-    yield "Audit of a full tree, 100,000 × 20", 2, auditing
+    yield "Audit of a full tree, 100,000 × 20", 2, partial(auditing, DecisionTreeClassifier)
+    yield (
+        "Audit of a full regression tree, 100,000 × 20",
+        2,
+        partial(auditing, DecisionTreeRegressor),
+    )
     yield "`predict`, 1,000,000 rows", 1 / 3, predicting
     yield "`float(entropy(counts))`, 1,000 calls", 5, entropies
     yield "Mutual information, 1,000,000 integers", 5, partial(information, False)

@@ -122,3 +122,11 @@ def test_a_setting_that_cannot_be_judged_is_named(tmp_path, settings, named):
     report = dtref.audit(*grown(tmp_path, frame_of("mixed2"), settings))
     assert report.verdict == "inconclusive"
     assert named in report.unchecked[0]
+
+
+def test_a_table_as_r_writes_it_with_gaps_in_factors_and_truth_values(tmp_path):
+    before = (
+        f'rows$large <- rows$number > 0; rows$number <- NULL; write.csv(rows, "{tmp_path}/r.csv")'
+    )
+    tree, _ = grown(tmp_path, frame_of("mixed2", gaps=True), "cp = 0", before=before)
+    assert_judged_rightly(tree, dtref.read_table(tmp_path / "r.csv", "y"))

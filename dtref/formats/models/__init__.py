@@ -33,7 +33,7 @@ def read_model(source: object, table: Table) -> Model:
     for dialect in () if isinstance(data, Tree) else (weka, scikit, xgboost, lightgbm, rpart):
         if dialect.recognises(data):
             try:
-                model: Model = dialect.read(data, table)
+                model: Model = dialect.read(data, table.ungrouped())
             except (
                 KeyError,
                 IndexError,
@@ -50,7 +50,9 @@ def read_model(source: object, table: Table) -> Model:
                 ) from error
             return model
 
-    if hasattr(data, "fit") or isinstance(data, list):
+    if isinstance(source, str) and data is source and source.endswith((".json", ".txt")):
+        raise InputError(f"there is no file {source}")
+    if hasattr(data, "fit") or isinstance(data, list | None):
         raise InputError(
             f"a {type(data).__name__} is not a single decision tree that dtref can read"
         )

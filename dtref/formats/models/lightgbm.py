@@ -9,7 +9,7 @@ from attrs import evolve
 
 from dtref.errors import InputError
 from dtref.exact import exact
-from dtref.formats.models.model import Model, Stored, binary, feature_names
+from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names
 from dtref.measures import mean
 from dtref.trees import LIGHTGBM, Cut, Node, Sample, Table, Tree
 
@@ -57,6 +57,7 @@ def recognises(data: Any) -> bool:
 
 
 def read(data: Any, table: Table) -> Model:
+    table = as_numbers(table)
     booster = getattr(data, "booster_", data)
     settings, assumed = {**_NEUTRAL, **_UNSAMPLED, **_EXACT}, not hasattr(booster, "dump_model")
     if not assumed:
@@ -113,7 +114,7 @@ def read(data: Any, table: Table) -> Model:
         Tree(tuple(nodes), rules=rules),
         table,
         rules,
-        {} if changed else stored,
+        {} if changed or table.weights is not None else stored,
         assumed=assumed,
         unjudged=tuple(f"{key}={settings[key]} makes it no CART tree" for key in unjudged),
         judge_leaves=not changed,

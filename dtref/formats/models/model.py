@@ -1,13 +1,13 @@
 """A tree to be judged, with all that its maker said about how it was grown."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from dtref.errors import InputError
 from dtref.exact import Rational
+from dtref.exact.rational import quotient
 from dtref.trees import Rules, Table, Tree
 
 
@@ -65,7 +65,7 @@ class Model:
 def binary(number: Any) -> Rational:
     """The exact value of a float that a program computed."""
     try:
-        return Fraction(float(number))
+        return quotient(*float(number).as_integer_ratio())
     except (ValueError, OverflowError):
         raise InputError(f"the model holds the number {number}") from None
 
@@ -84,3 +84,8 @@ def feature_names(given: Any, count: int, table: Table) -> list[str]:
             f"the model's features are {names}, and {clash[0]!r} is elsewhere in the table"
         )
     return list(table.names)
+
+
+def as_numbers(table: Table) -> Table:
+    """The table with its truth values and numbered categories taken for numbers."""
+    return evolve(table, features=tuple(column.as_numeric() for column in table.features))

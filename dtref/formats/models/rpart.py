@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from dtref.columns import Column
+from dtref.columns import Column, encode
 from dtref.errors import InputError
 from dtref.exact import exact
 from dtref.formats.models.model import Complexity, Model, Stored, binary
@@ -98,19 +98,11 @@ def _column(name: str, table: Table, levels: list[str] | None, ordered: bool) ->
         name if name in table.names else dotted.get(name, dotted.get(name.removeprefix("X"), name))
     )
     column = table.column(known)  # R's read.csv turns "petal width" into "petal.width".
-    if (
-        levels is None
-        and column.kind == "categorical"
-        and {str(v).upper() for v in column.labels} <= {"TRUE", "FALSE"}
-    ):
-        levels, ordered = (
-            ["FALSE", "TRUE"]
-            if all(map(str.isupper, map(str, column.labels)))
-            else ["False", "True"],
-            True,
-        )
+    if "NA" in column.labels and "NA" not in (levels or ()):  # As R's write.csv marks a gap.
+        values = (None if value == "NA" else value for value in column.values())
+        column = encode(list(values), column.name)
     if levels is None or not ordered:
-        return column if levels is None else column.as_categorical()
+        return column.as_numeric() if levels is None else column.as_categorical()
     ranks = matching(column, levels)
     if (ranks < 0).any():
         raise InputError(

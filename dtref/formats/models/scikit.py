@@ -38,7 +38,9 @@ def read(model: Any, table: Table) -> Model:
 
     names = feature_names(getattr(model, "feature_names_in_", None), model.n_features_in_, table)
     categories = _categories(model, names)
-    features = tuple(c.as_categorical() if c.name in categories else c for c in table.features)
+    features = tuple(
+        c.as_categorical() if c.name in categories else c.as_numeric() for c in table.features
+    )
     classes = tuple(np.asarray(getattr(model, "classes_", ())).tolist())
     table = _with_class_weights(evolve(table, features=features), model, classes)
     rules = _rules(model, table)

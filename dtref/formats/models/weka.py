@@ -18,6 +18,7 @@ from dtref.trees.tree import Test
 
 NAME = "Weka"
 _TITLE = re.compile(r"^[ \t]*(J48 (?:un)?pruned tree|Id3)[ \t]*\r?$", re.MULTILINE)
+_AFTER = re.compile(r"^[ \t]*(?:Number of Leaves|Size of the tree|Time taken|===)", re.MULTILINE)
 _WEIGHTS = re.compile(r" \((\d[\d.E]*)(?:/(\d[\d.E-]*))?\)$")
 _BRANCH = re.compile(r"[^{}\[\n]+ (?:=|<=) [^\n]+")
 _PRINTED = Fraction(1, 2_000_000)
@@ -38,8 +39,12 @@ class _Draft:
 
 def read(text: str, table: Table) -> Model:
     title = _TITLE.search(text)
-    body = text[title.end() if title else 0 :].strip().lstrip("-").strip()
-    lines = [line.strip() for line in re.split(r"\n\s*\n", body, maxsplit=1)[0].splitlines()]
+    if len(_TITLE.findall(text)) > 1:
+        raise InputError("the text holds several of Weka's trees; give one at a time")
+    body = text[title.end() if title else 0 :].strip().lstrip("-")
+    lines = [
+        line.strip() for line in _AFTER.split(body, maxsplit=1)[0].splitlines() if line.strip()
+    ]
     j48 = title[1] != "Id3" if title else any(map(_WEIGHTS.search, lines))
     rules, unjudged = _rules(text, title[1] if title else "") if j48 else (WEKA_ID3, [])
 

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
-from dtref.formats.models.model import Model, Stored, binary, feature_names
+from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names
 from dtref.trees import XGBOOST, Cut, Node, Rules, Table, Tree
 
 NAME = "XGBoost"
@@ -46,6 +46,7 @@ def recognises(data: Any) -> bool:
 
 
 def read(data: Any, table: Table) -> Model:
+    table = as_numbers(table)
     booster = data.get_booster() if hasattr(data, "get_booster") else data
     assumed, binned = not hasattr(booster, "save_raw"), False
     settings: dict[str, Any] = dict(_EXACT)

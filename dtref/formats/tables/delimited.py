@@ -27,6 +27,10 @@ def read_delimited(data: bytes, delimiter: str | None) -> tuple[dict[str, Texts]
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"the delimiter must be one character, or 'tab', not {delimiter!r}")
     (number, names), body = find_header(rows_of(data, delimiter))
+    if (
+        len(names) == 1 and b'\n""\n' in data
+    ):  # How pandas keeps a lone missing cell from vanishing.
+        return read_delimited(re.sub(rb'(?<=\n)""(?=\n)', b"?", data), delimiter)
     sheet = split_regular(data, delimiter, number, names) if len(data) > _LARGE_BYTES else None
     return data_columns(sheet or gather(names, body), number), delimiter
 

@@ -9,6 +9,7 @@ from dtref.errors import InputError
 from dtref.formats.tables.numerals import is_numeral
 from dtref.formats.tables.sheet import Texts, shown, tidied
 
+_RULE = re.compile(r":?-{3,}:?")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计", re.IGNORECASE)
 
 
@@ -30,6 +31,8 @@ def data_columns(sheet: Sequence[Texts], header_row: int) -> dict[str, Texts]:
                 f"row {header_row}: columns {places[column.name]} and {place} are both called"
                 f" {shown(column.name)}; give each column a name of its own"
             )
+    if all(_RULE.fullmatch(column.texts[column.codes[0]]) for _, column in placed):
+        raise InputError(f"row {columns[0].rows[0]} is a line of dashes, not data; delete that row")
     _check_last_row(placed[0][1])
     return {column.name: column for _, column in placed}
 

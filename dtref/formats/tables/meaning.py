@@ -17,8 +17,9 @@ from dtref.errors import InputError
 from dtref.formats.tables.numerals import Mark, is_numeral, non_numbers, numbers, shows_mark
 from dtref.formats.tables.sheet import Texts, shown
 
-Reading: TypeAlias = Literal["detect", "numbers", "words", "either"]
-"""How to read a column. `either` is numbers if all its values are, and else words, unquestioned."""
+Reading: TypeAlias = Literal["detect", "numbers", "words", "either", "codes"]
+"""How to read a column. `either` is numbers if all its values are, and else words, unquestioned.
+So is `codes`, except that it is words if that keeps two spellings such as 1.1 and 1.10 apart."""
 
 MISSING = frozenset({"", "?"})
 MISSING_NUMBERS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "null"})
@@ -70,7 +71,10 @@ def interpret(column: Texts, notation: Notation, reading: Reading, *, spelt: boo
         return as_words(column, absent)
     if others.get(",") == others["."] or ("." in column.lines and "," in notation.marks):
         mark = _settled_mark(column, notation, mark, absent | gaps)
-    return as_numbers(column, absent | gaps, mark, spelt=spelt)
+    found = as_numbers(column, absent | gaps, mark, spelt=spelt)
+    if reading == "codes" and len(found.levels) < len(set(column.texts) - absent - gaps):
+        return as_words(column, absent | gaps)
+    return found
 
 
 def as_words(column: Texts, absent: Set[str]) -> Column:

@@ -55,7 +55,7 @@ def read_table(
         if weight is not None and file.weights is not None:
             raise InputError("its rows have weights of their own, so --weight cannot be used")
         columns = {
-            name: file.column(name, "either" if name in categories else "detect", name == target)
+            name: file.column(name, "codes" if name in categories else "detect", name == target)
             for name in names
         }
         weights = file.weights if weight is None else file.column(weight, "numbers", False)

@@ -20,6 +20,7 @@ from dtref.trees import Rules, Sample, Table
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import Progress, share_done
 from dtref.trees.presets import as_rules
+from dtref.trees.table import checked
 
 __all__ = ["Finding", "Report", "audit"]
 
@@ -45,9 +46,7 @@ def audit(
     >>> audit({"b": {0: {"a": {0: "n", 1: "y"}}, 1: "n"}}, table, "id3").findings[0].reason
     'another split scores higher'
     """
-    if not isinstance(table, Table):
-        raise InputError(f"the table must be a dtref.Table, not a {type(table).__name__}")
-    model = read_model(tree, table)
+    model = read_model(tree, checked(table))
     if (chosen := model.rules if rules is None else rules) is None:
         raise InputError(
             "the tree does not say which rules grew it; name them, such as id3 or cart"
@@ -75,7 +74,7 @@ def _results(
         if progress:
             progress(share_done(level.frontier, start))
         if model.judge_leaves:
-            yield from claims.leaves(level)
+            yield from claims.predictions(level)
         yield from judge_stored(claims, level)
         if not model.unjudged and not reshaped:
             yield from ((place, ()) for place in level.places.tolist())

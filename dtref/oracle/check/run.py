@@ -53,7 +53,9 @@ def run(
     notes += [note for session in sessions for note in session.notes()]
     notes += [f"Nothing was checked for {op}." for op, count in counts.items() if not count]
     undecided = any(o.status == "undecided" for s in sessions for o in s.outcomes.values())
-    sure = complete and not undecided and min(counts.values(), default=0) > 0
+    thin = [s.op for s in sessions if 0 < 10 * counts[s.op] < len(s.outcomes)]
+    notes += [f"The program declined more than nine in ten cases for {op}." for op in thin]
+    sure = complete and not undecided and not thin and min(counts.values(), default=0) > 0
     verdict: Verdict = "faulty" if failures else "conforms" if sure else "inconclusive"
     tests = tuple(test for session in sessions for test in session.tests())
     failing = tuple(name for session in sessions for name in session.failing())

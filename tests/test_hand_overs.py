@@ -1,0 +1,98 @@
+"""Tables and trees as they come from other tools."""
+
+import json
+import subprocess
+import sys
+
+import duckdb
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import dtref
+from dtref import InputError, Table
+
+WEKA = "J48 pruned tree\n-----\n\nx0 = a: p (2.0)\n\nx0 = b: q (2.0)\n\nNumber of Leaves : 2\n"
+
+
+def written(tmp_path, text, name="table.csv"):
+    (tmp_path / name).write_text(text)
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("values", [[False, False, True, True], pd.Categorical([1, 1, 2, 3])])
+def test_a_model_sees_truth_values_and_numbered_categories_as_numbers(values):
+    X, y = pd.DataFrame({"x": values}), [0, 0, 1, 1]
+    assert dtref.audit(DecisionTreeClassifier().fit(X, y), Table.of(X, y)).ok
+
+
+@pytest.mark.parametrize("rules", ["j48", "rpart"])
+def test_rules_that_count_rows_see_all_of_an_engines(rules):
+    rows = duckdb.sql("select range % 2 as x, range % 2 as y from range(1000)")
+    table, frame = Table.of(rows, "y"), rows.df()
+    assert [node.weight for node in dtref.fit(table, rules).nodes] == [1000, 500, 500]
+    assert dtref.audit(DecisionTreeClassifier().fit(frame[["x"]], frame.y), table).ok
+
+
+def test_too_many_rows_to_count_one_by_one_are_refused():
+    rows = duckdb.sql("select range % 2 as x, range % 2 as y from range(21000000)")
+    with pytest.raises(InputError, match="these rules count rows"):
+        dtref.fit(Table.of(rows, "y"), "j48")
+
+
+def test_categorical_keeps_codes_apart_that_are_equal_as_numbers(tmp_path):
+    path = written(tmp_path, "code,y\n1.1,a\n1.10,b\n1.1,a\n1.10,b\n")
+    tree = dtref.fit(dtref.read_table(path, categorical=["code"]), "id3")
+    assert dtref.predict(tree, dtref.read_rows(path, tree)) == list("abab")
+
+
+def test_a_lone_missing_cell_is_a_row(tmp_path):
+    tree = dtref.fit(Table.of({"a": [1, 6, None]}, list("pqr")))
+    pd.DataFrame({"a": [1, None, 6]}).to_csv(tmp_path / "new.csv", index=False)
+    assert dtref.predict(tree, dtref.read_rows(tmp_path / "new.csv", tree)) == list("prq")
+
+
+def test_the_rule_of_a_markdown_table_is_not_data(tmp_path):
+    with pytest.raises(InputError, match="row 2 is a line of dashes"):
+        dtref.read_table(written(tmp_path, "|a|y|\n|---|---|\n|u|p|\n|v|q|\n"))
+
+
+def test_wekas_tree_goes_on_past_a_blank_line_but_two_are_refused():
+    table = Table.of([["a"], ["a"], ["b"], ["b"]], list("ppqq"))
+    assert dtref.audit(WEKA, table).ok
+    with pytest.raises(InputError, match="several"):
+        dtref.audit(WEKA * 2, table)
+
+
+def test_a_nested_dict_as_numpy_prints_it(tmp_path):
+    path = written(tmp_path, "{'a': {np.int64(0): np.str_('p'), np.float64(-1.5): np.True_}}", "t")
+    assert dtref.to_nested(dtref.load(path)) == {"a": {0: "p", -1.5: True}}
+
+
+@pytest.mark.parametrize("cells", [["<=30", ">30"], ["30", "31"]])
+def test_predict_reads_comparisons_as_categories_if_the_file_does(tmp_path, cells):
+    tree = written(tmp_path, json.dumps({"age": {"<=30": "p", ">30": "q"}}), "tree.json")
+    rows = written(tmp_path, "\n".join(["age", *cells]))
+    command = [sys.executable, "-m", "dtref", "predict", tree, rows, "--json"]
+    assert json.loads(subprocess.check_output(command))["predictions"] == ["p", "q"]
+
+
+def test_a_wrong_mean_at_an_inner_node_is_a_fault():
+    X, y = [[0], [1]], [1, 2]
+    model = DecisionTreeRegressor().fit(X, y)
+    model.tree_.value[0] = 9
+    assert [(f.node, f.kind) for f in dtref.audit(model, Table.of(X, y)).findings] == [
+        (0, "stored-value")
+    ]
+
+
+def test_arguments_of_the_wrong_kind_are_named():
+    table = Table.of([[0], [1]], [0, 1])
+    for call, cause in [
+        (lambda: dtref.fit(pd.DataFrame({"a": [1]})), "use Table.of"),
+        (lambda: dtref.predict({"a": {0: 1}}, [[0]]), "use from_nested"),
+        (lambda: dtref.audit(None, table, "id3"), "not a single decision tree"),
+        (lambda: dtref.audit("absent.json", table, "id3"), "no file absent.json"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            call()
