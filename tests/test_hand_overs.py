@@ -86,6 +86,11 @@ def test_a_wrong_mean_at_an_inner_node_is_a_fault():
     ]
 
 
+def test_measure_takes_a_presets_name():
+    (x,) = dtref.measure(Table.of([[1], [2], [3], [4]], list("abab")), "id3").features
+    assert (x.threshold, x.information_gain) == (None, 1)
+
+
 def test_arguments_of_the_wrong_kind_are_named():
     table = Table.of([[0], [1]], [0, 1])
     for call, cause in [

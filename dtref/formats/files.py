@@ -63,16 +63,15 @@ def read_tree_text(path: str | os.PathLike[str]) -> str:
             f"{os.fspath(path)} is past the limit of {MAX_DOCUMENT_BYTES >> 20} MB for a tree"
         )
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError:
         raise InputError(f"{os.fspath(path)} is not Unicode text; save it as UTF-8") from None
-    if not text.strip():
-        raise InputError(f"{os.fspath(path)} is empty")
-    return text
 
 
 def parse_tree_text(text: str) -> Any:
     """JSON, or else a Python literal. It is parsed, never run."""
+    if not text.strip():
+        raise InputError("the tree file is empty")
     try:
         return parse_json(text)
     except InputError as error:

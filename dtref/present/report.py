@@ -127,7 +127,7 @@ def finding_blocks(report: Report, finding: Finding, style: Style) -> list[Block
         return "" if value is None else f"  ({finding.measure} {figure(value, digits)})"
 
     lines: list[Line] = [f"Why: {finding.reason}", f"Path: {route(finding.path)}"]
-    if finding.chosen is not None:
+    if finding.chosen is not None and (finding.kind != "stored-value" or finding.best):
         lines.append(f"Chosen: {_choice(report, finding.chosen, style)}{scored(finding.score)}")
     if finding.best:
         best = (_choice(report, choice, style) for choice in finding.best)

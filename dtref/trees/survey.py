@@ -9,7 +9,7 @@ from dtref import measures
 from dtref.columns import Column, Kind
 from dtref.exact import LogSum, Ratio, Rational
 from dtref.trees.decide import allowed_tests, contest
-from dtref.trees.presets import C45
+from dtref.trees.presets import C45, as_rules
 from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, Tally
 from dtref.trees.screen import decide_quickly
@@ -51,7 +51,7 @@ class Measures:
     features: tuple[FeatureMeasures, ...]
 
 
-def measure(table: Table, rules: Rules = C45) -> Measures:
+def measure(table: Table, rules: Rules | str = C45) -> Measures:
     """Measure a table whose target is a class. Of the rules, only `numbers` is used.
 
     >>> table = Table.of({"x": [1, 2, 3, 4], "y": list("aaab")}, "y")
@@ -59,7 +59,7 @@ def measure(table: Table, rules: Rules = C45) -> Measures:
     >>> x.threshold, x.information_gain == measure(table).entropy
     (Fraction(7, 2), True)
     """
-    rules = evolve(C45, criterion="entropy", numbers=rules.numbers)
+    rules = evolve(C45, criterion="entropy", numbers=as_rules(rules).numbers)
     sample = Sample.root(checked(table).seen_by(rules))
     tally = sample.tally("classification")
     contests = decide_quickly(sample, rules).contests

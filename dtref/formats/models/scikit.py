@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from dtref.columns import Label
+from dtref.columns import Column, Label
 from dtref.columns.column import integer_array
 from dtref.errors import InputError
 from dtref.exact import Rational, exact, whole_numbers
@@ -44,7 +44,7 @@ def read(model: Any, table: Table) -> Model:
     classes = tuple(np.asarray(getattr(model, "classes_", ())).tolist())
     table = _with_class_weights(evolve(table, features=features), model, classes)
     rules = _rules(model, table)
-    nodes, stored = _nodes(model.tree_, names, categories, classes)
+    nodes, stored = _nodes(model.tree_, [table.column(name) for name in names], categories, classes)
     kinds = tuple(Feature(name, table.column(name).kind) for name in names)
 
     unjudged = [f"splitter={model.splitter!r} draws thresholds at random"] * (
@@ -122,7 +122,10 @@ def _categories(model: Any, names: list[str]) -> dict[str, list[Label]]:
 
 
 def _nodes(
-    arrays: Any, names: list[str], categories: dict[str, list[Label]], classes: tuple[Label, ...]
+    arrays: Any,
+    columns: list[Column],
+    categories: dict[str, list[Label]],
+    classes: tuple[Label, ...],
 ) -> tuple[tuple[Node, ...], dict[int, Stored]]:
     left, right = arrays.children_left.tolist(), arrays.children_right.tolist()
     features, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
@@ -132,7 +135,11 @@ def _nodes(
     bitsets = arrays._left_cat_bitset if categories else None
 
     def test(place: int) -> Test:
-        name, missing = names[features[place]], 0 if missing_left[place] else 1
+        column = columns[features[place]]
+        name, missing = (
+            column.name,
+            (0 if missing_left[place] else 1) if column.has_missing else None,
+        )
         if bitsets is None or name not in categories:
             limit = thresholds[place]
             return Cut(name, limit if math.isinf(limit) else binary(limit), missing)

@@ -14,7 +14,7 @@ from dtref.oracle.audit.reference import against_reference
 from dtref.oracle.audit.report import Finding, Report
 from dtref.oracle.audit.rpart import rpart_pruning
 from dtref.oracle.audit.splits import Result, Standard, judge_level
-from dtref.oracle.audit.stored import judge_stored
+from dtref.oracle.audit.stored import impurity_scale, judge_stored
 from dtref.oracle.audit.summary import summary
 from dtref.trees import Rules, Sample, Table
 from dtref.trees.frontier import Frontier
@@ -62,12 +62,12 @@ def _results(
 ) -> Iterator[Result | str]:
     """Every judgement, and a sentence for each thing that was not checked."""
     table = model.table.seen_by(rules)
-    standard, claims = Standard.of(rules, model.table, screen), Claims(model, table, rules)
+    standard, claims = Standard.of(rules, model.table, table, screen), Claims(model, table, rules)
     reshaped = rules.collapse or rules.pruning == "error-based"
     cut_back = rules.max_leaves is not None or rules.ccp_alpha is not None or model.complexity
     whole_tree = bool(reshaped or cut_back)
     reached: dict[int, Reached] = {}
-    rounded, start = False, Frontier.root(table)
+    rounded, start, scale = False, Frontier.root(table), impurity_scale(claims)
 
     for level in levels(model.tree, table, rules):
         rounded |= level.frontier.rounded
@@ -75,7 +75,7 @@ def _results(
             progress(share_done(level.frontier, start))
         if model.judge_leaves:
             yield from claims.predictions(level)
-        yield from judge_stored(claims, level)
+        yield from judge_stored(claims, level, scale)
         if not model.unjudged and not reshaped:
             yield from ((place, ()) for place in level.places.tolist())
             yield from judge_level(level, standard, not whole_tree and rules.pruning == "none")

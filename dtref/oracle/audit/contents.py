@@ -20,8 +20,7 @@ from dtref.oracle.audit.leaves import judge_class, judge_number
 from dtref.oracle.audit.levels import Level
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
-from dtref.trees import Rules, Sample, Table
-from dtref.trees.criteria import CRITERIA
+from dtref.trees import Rules, Table
 from dtref.trees.packed import Contents
 from dtref.trees.routes import matching
 
@@ -87,14 +86,6 @@ class Claims:
                 ):
                     continue
             yield place, judge_number(place, leaves.sample(leaf), number, self.rules)
-
-    @cached_property
-    def impurity_scale(self) -> float:
-        """The size of the sums from which a program gets any node's impurity by subtraction."""
-        if self.rules.task == "classification":
-            return 1.0
-        root = CRITERIA[self.rules.criterion].of(Sample.root(self.table).tally(self.rules.task))
-        return approximate(root or self.table.target.number(0) ** 2)
 
 
 def _number(said: Label | None) -> Rational | None:

@@ -63,7 +63,7 @@ class Report:
     rules: Rules = field(repr=False)
     verdict: Verdict
     findings: tuple[Finding, ...]
-    """The most serious first, then from the root down."""
+    """The most serious first; then choices before stored figures; then from the root down."""
     unchecked: tuple[str, ...]
     """Whatever was not checked, each as a sentence."""
     statuses: tuple[Status, ...] = field(repr=False)

@@ -44,7 +44,8 @@ class Standard:
     screen: bool
 
     @staticmethod
-    def of(rules: Rules, table: Table, screen: bool) -> "Standard":
+    def of(rules: Rules, table: Table, seen: Table, screen: bool) -> "Standard":
+        """`seen` is the table as the rules see it."""
         ideal = rules
         if rules.feature_precision != "exact" and not rules.compares_features:
             ideal = evolve(
@@ -55,7 +56,8 @@ class Standard:
                 positive_means=False,
                 categories="subset" if rules.categories == "by-mean" else rules.categories,
             )
-        return Standard(rules, ideal, table.seen_by(ideal), screen)
+        ideal_table = seen if ideal is rules else evolve(table.seen_by(ideal), target=seen.target)
+        return Standard(rules, ideal, ideal_table, screen)
 
     def judge(
         self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement]

@@ -21,14 +21,23 @@ from dtref.trees.frontier import Frontier
 from dtref.trees.screen.amounts import FLOATS, GRID, true_weights
 
 
-def judge_stored(claims: Claims, level: Level) -> Iterator[Result]:
+def impurity_scale(claims: Claims) -> float:
+    """The size of the sums from which a program gets any node's impurity by subtraction."""
+    stored = claims.model.stored.get(0)
+    if claims.rules.task == "classification" or stored is None or stored.rows is None:
+        return 1.0
+    (root,) = _impurities(Frontier.root(claims.table), claims.rules)
+    return float(root or claims.table.target.floats[0] ** 2)
+
+
+def judge_stored(claims: Claims, level: Level, scale: float) -> Iterator[Result]:
     """A node's first wrong figure is reported, since that one often drags the others along."""
     places = level.places.tolist()
     stored = [claims.model.stored.get(place) for place in places]
     if not any(stored):
         return
     with_impurity = any(figures and figures.impurity is not None for figures in stored)
-    for name, right, allowed in _facts(claims, level.frontier, with_impurity):
+    for name, right, allowed in _facts(claims, level.frontier, scale if with_impurity else None):
         nodes = [n for n, figures in enumerate(stored) if getattr(figures, name, None) is not None]
         if not nodes:
             continue
@@ -41,7 +50,7 @@ def judge_stored(claims: Claims, level: Level) -> Iterator[Result]:
             reason = (
                 f"it stores the {what} {_text(said[wrong])}, but its rows give {_text(right[node])}"
             )
-            near = name == "impurity" and errors[wrong] <= _cancellation(claims)
+            near = name == "impurity" and errors[wrong] <= _cancellation(claims, scale)
             severity: Severity = "rounding" if near else "wrong"
             yield (
                 places[node],
@@ -50,7 +59,7 @@ def judge_stored(claims: Claims, level: Level) -> Iterator[Result]:
 
 
 def _facts(
-    claims: Claims, frontier: Frontier, with_impurity: bool
+    claims: Claims, frontier: Frontier, scale: float | None
 ) -> Iterator[tuple[str, Array, Array]]:
     """Each figure's name, its value at each node, and how far off a stored one may be."""
     bound, weights = float(rounding_bound(claims.rules)), true_weights(frontier)
@@ -62,18 +71,18 @@ def _facts(
         yield "errors", weights - counts.max(axis=1), allowed
         order = np.array([claims.codes[label] for label in claims.model.tree.classes], dtype=int)
         yield "counts", counts[:, order] * (order >= 0), allowed
-    if with_impurity:
-        allowed = np.full(len(frontier), bound * claims.impurity_scale)
+    if scale is not None:
+        allowed = np.full(len(frontier), bound * scale)
         yield "impurity", _impurities(frontier, claims.rules), allowed
 
 
-def _cancellation(claims: Claims) -> float:
+def _cancellation(claims: Claims, scale: float) -> float:
     """What a mean square less a squared mean can lose in floats, while that is still slight."""
     if claims.rules.task == "classification":
         return 0
     largest = float(abs(claims.table.target.floats[[0, -1]]).max())
     noise = (len(claims.table) + 64) * 2.0**-52 * largest * max(largest, 64)
-    return min(noise, 1e-3 * claims.impurity_scale)
+    return min(noise, 1e-3 * scale)
 
 
 def _class_shares(frontier: Frontier) -> Array:

@@ -65,7 +65,12 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
         chosen = node.test or node.prediction
         findings.append(evolve(finding, path=path, chosen=chosen))
     gravity = get_args(Severity).index
-    return tuple(sorted(findings, key=lambda f: (gravity(f.severity), len(f.path), f.node)))
+    return tuple(
+        sorted(
+            findings,
+            key=lambda f: (gravity(f.severity), f.kind == "stored-value", len(f.path), f.node),
+        )
+    )
 
 
 def _excuse(model: Model, finding: Finding, depth: int, shrunk: bool) -> str | None:
