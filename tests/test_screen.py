@@ -209,3 +209,15 @@ def test_many_categories_with_close_and_equal_means(seed):
     columns = {name: random.choices([*"abcdefghijklm", None], k=60) for name in "xy"}
     table, rules = Table.of(columns, targets), evolve(rules, max_depth=2, min_leaf=seed % 3)
     assert fit(table, rules) == fit(table, rules, screen=False)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_skipping_cuts_inside_long_runs_of_one_class(seed):
+    """The limits rule out the cuts at the changes of class, so the best lies inside a run."""
+    random = np.random.default_rng(seed)
+    X = random.permuted(np.tile(np.arange(1500.0), (3, 1)), axis=1).T // [1, 1, 1 + seed % 3]
+    y = (X[:, 0] < 5 + seed) | (random.random(1500) < 0.004)
+    weights = random.integers(1, 4, 1500) if seed % 2 else None
+    rules = evolve(CART, criterion=["gini", "entropy"][seed // 4], min_leaf_rows=20, max_depth=1)
+    tree = fit(Table.of(X, y, weights), rules)
+    assert tree.nodes[0].test == Cut("x0", Fraction(39, 2))

@@ -12,7 +12,7 @@ from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import NDArray
 
 from dtref.errors import InputError
-from dtref.exact import Rational, exact
+from dtref.exact import Rational, exact, whole_numbers
 from dtref.exact.rational import quotient
 from dtref.exact.real import approximate
 
@@ -105,19 +105,20 @@ class Column:
     @cached_property
     def integers(self) -> tuple[Array, int]:
         """The numeric levels as Python integers over a common denominator."""
-        tops, bottoms = np.zeros(len(self.levels), object), np.ones(len(self.levels), object)
         plain = np.zeros(len(self.levels), dtype=bool)
+        digits = places = np.zeros(0, dtype=np.int64)
         if self.levels.dtype == np.float64 and not self.binary:
             # These print with no exponent, so their digits without the point are whole numbers.
             plain = (abs(self.levels) >= 1e-4) & (abs(self.levels) < 1e16)
-            text = " ".join(map(repr, self.levels[plain].tolist())).replace(".", "")
-            digits = np.fromstring(text, dtype=np.int64, sep=" ")
-            places = np.rint(np.log10(digits / self.levels[plain])).astype(int)
-            tops[plain], bottoms[plain] = digits, (10 ** np.arange(24, dtype=object))[places]
-        for code in (~plain).nonzero()[0].tolist():
-            tops[code], bottoms[code] = self.number(code).as_integer_ratio()
-        scale = math.lcm(*set(bottoms.tolist()))
-        whole = tops * (scale // bottoms)
+            text = repr(self.levels[plain].tolist())[1:-1].replace(".", "")
+            digits = np.fromstring(text, dtype=np.int64, sep=",")
+            places = np.rint(np.log10(digits / self.levels[plain])).astype(np.int64)
+        others, denominator = whole_numbers(map(self.number, (~plain).nonzero()[0].tolist()))
+        scale = math.lcm(denominator, 10 ** int(places.max(initial=0)))
+        factors = np.array([scale // 10**count for count in range(24)], dtype=object)
+        whole = np.empty(len(plain), dtype=object)
+        whole[plain] = digits * factors.take(places)
+        whole[~plain] = [number * (scale // denominator) for number in others]
         common = math.gcd(scale, *whole.tolist())
         return frozen_array(whole // common if common > 1 else whole), scale // common
 

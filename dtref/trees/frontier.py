@@ -116,9 +116,11 @@ class Frontier:
 
     def may_split(self, rules: Rules) -> Array:
         """Whether each node is clear of the stops that need no look at the features."""
-        differs = self.targets != self.targets.take(self.starts.take(self.nodes))
-        mixed = np.zeros(len(self), dtype=bool)
-        mixed[self.nodes.compress(differs)] = True
+        if rules.task == "classification":
+            mixed = self.class_counts.max(axis=1) < self.totals
+        else:
+            differs = self.targets != self.targets.take(self.starts.take(self.nodes))
+            mixed = np.bincount(self.nodes.compress(differs), minlength=len(self)) > 0
         clear = np.ones(len(self), dtype=bool)
         for holds in early_stops(mixed, self.sizes, self.depth, rules).values():
             clear &= np.logical_not(holds)
@@ -149,14 +151,14 @@ class Frontier:
                 ]
             )
         places = going.nonzero()[0]
-        children = ((arities.cumsum() - arities).repeat(self.sizes) + branches).take(places)
-        keys = children << 32 | places
+        children = (arities.cumsum() - arities).repeat(self.sizes) + branches
+        keys = (children if len(places) == len(going) else children.take(places)) << 32 | places
         keys.sort()
-        places = keys & 0xFFFFFFFF
+        places, bounds = keys & 0xFFFFFFFF, keys.searchsorted(np.arange(arities.sum() + 1) << 32)
         return Frontier(
             self.table,
             self.rows.take(places),
-            np.bincount(children, minlength=int(arities.sum())),
+            bounds[1:] - bounds[:-1],
             None if self.weights is None else self.weights.take(places),
             None if self.units is None else self.units.repeat(arities),
             self.depth + 1,

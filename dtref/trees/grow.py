@@ -10,8 +10,9 @@ from dtref.trees.frontier import Frontier
 from dtref.trees.packed import Contents, Packed, Tests
 from dtref.trees.rules import Rules
 from dtref.trees.screen import Shortlist, shortlist
+from dtref.trees.screen.survivors import Survivors
 from dtref.trees.table import Table
-from dtref.trees.tree import Feature, Tree
+from dtref.trees.tree import Feature, Test, Tree
 
 Progress: TypeAlias = Callable[[float], object]
 """Called now and then with an estimate, from 0 to 1, of how much of the work is done."""
@@ -30,13 +31,19 @@ def grow(
         active = level if len(places) == len(level) else level.select(places)
         if progress:
             progress(share_done(active, start))
-        split, features, arities, branches = _first_choices(shortlist(active, rules, screen=screen))
+        split, picks, decided = _first_choices(shortlist(active, rules, screen=screen))
         if not len(split):
             break
         active = active if len(split) == len(active) else active.select(split)
-        tests.append(
-            Tests.of(active, first + places.take(split), features, arities, branches, rules)
-        )
+        codes = active.codes(picks.feature)
+        branches, arities = picks.branches(active, rules, codes)
+        for node, test in decided.items():
+            branches[active.span(node)], arities[node] = (
+                active.sample(node).branches(test),
+                test.arity,
+            )
+        places = first + places.take(split)
+        tests.append(Tests.of(active, places, picks.feature, codes, arities, branches, rules))
         first += len(level)
         level = active.divide(branches, arities, rules)
 
@@ -45,25 +52,21 @@ def grow(
     return Tree(nodes, features_of(table), table.target.name, nodes.classes, rules, level.rounded)
 
 
-def _first_choices(options: Shortlist) -> tuple[Array, Array, Array, Array]:
-    """The nodes that split, each one's feature and arity, and the branch for each of their rows."""
-    frontier, rules = options.frontier, options.rules
+def _first_choices(options: Shortlist) -> tuple[Array, Survivors, dict[int, Test]]:
+    """The nodes that split, and the first survivor of each on its winning feature.
+
+    That is the split to take, except at the places among them for which `decide` gives a test.
+    """
     contested = ((options.counts > 0) & ~options.settled).nonzero()[0].tolist()
     decided = {node: best[0].test for node in contested if (best := options.decide(node).best)}
-    splitting = options.settled.copy()
-    splitting[list(decided)] = True
+    splitting, firsts = options.settled.copy(), options.firsts.copy()
+    for node, test in decided.items():
+        splitting[node] = True
+        features = options.survivors.feature[firsts[node] : firsts[node] + options.counts[node]]
+        firsts[node] += features.searchsorted(options.frontier.table.position[test.feature])
     split = splitting.nonzero()[0]
-    if not len(split):
-        return split, split, split, split
-
-    chosen = frontier if len(split) == len(frontier) else frontier.select(split)
-    picks = options.survivors.take(options.firsts.take(split))
-    branches, arities = picks.branches(chosen, rules)  # Those of decided nodes are put right below.
-    features = picks.feature.copy()
-    for place, test in zip(split.searchsorted(list(decided)), decided.values(), strict=True):
-        branches[chosen.span(place)] = chosen.sample(place).branches(test)
-        features[place], arities[place] = chosen.table.position[test.feature], test.arity
-    return split, features, arities, branches
+    tests = {int(split.searchsorted(node)): test for node, test in decided.items()}
+    return split, options.survivors.take(firsts.take(split)), tests
 
 
 def features_of(table: Table) -> tuple[Feature, ...]:

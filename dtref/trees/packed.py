@@ -68,13 +68,14 @@ class Tests:
         frontier: Frontier,
         places: Array,
         features: Array,
+        codes: Array,
         arities: Array,
         branches: Array,
         rules: Rules,
     ) -> "Tests":
         """Read the tests off the branches that they gave the rows. `places` are in the tree."""
         table, starts = frontier.table, frontier.starts
-        codes, missing_codes = frontier.codes(features), table.missing_codes.take(features)
+        missing_codes = table.missing_codes.take(features)
         missing = np.full(len(frontier), UNKNOWN)
         if table.has_missing.any():
             lacking = frontier.lacking(features)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import repeat
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from dtref.columns import Array, frozen_array
 from dtref.exact.rational import nearest_float
@@ -77,7 +77,6 @@ class Amounts:
     """No computed total gain or total split information is further than this from the truth."""
     mean_error: Array
     """Without weights, a bound on the error of any computed class share or mean target."""
-    arithmetic: Arithmetic
 
     @property
     def by_feature(self) -> bool:
@@ -92,11 +91,10 @@ class Amounts:
         parts, weight = sums.parts, sums.weight
         if self.values is not None or self.weights is not None:  # Products could overflow.
             parts = [part.astype(float) for part in parts]
-        if self.values is not None or self.weights is not None or self.rules.criterion == "gini":
-            weight = weight.astype(float)
+        weight = weight.astype(float)
         sums_of_target = parts if self.values is None else [parts[0], 0]
         formula = CRITERIA[self.rules.criterion].formula
-        total: Array = formula(sums_of_target, weight, self.arithmetic)
+        total: Array = formula(sums_of_target, weight, FLOATS)
         return total
 
 
@@ -138,9 +136,6 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
     margin = np.minimum(SAFETY * slope * magnitude * (error + operations * ROUNDOFF), UNSURE)
     if rules.mdl:  # Its charge is divided by a weight that floats may not hold.
         margin[(weight < 1e-100) | (weight > 1e100)] = UNSURE
-    arithmetic = _arithmetic(
-        int(sizes.max()).bit_length() if weights is None and values is None else None
-    )
     return Amounts(
         frontier,
         rules,
@@ -155,7 +150,6 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
         unit_gain,
         margin,
         height * (error + 2 * ROUNDOFF),
-        arithmetic,
     )
 
 
@@ -190,7 +184,15 @@ def _scaled_targets(frontier: Frontier, rules: Rules) -> tuple[Array, Array, Arr
     return scaled, radius, np.where(largest < 1e100, doubt / radius, np.inf)
 
 
+@cache
+def _products() -> Array:
+    counts = np.arange(1 << 17, dtype=float)
+    return frozen_array(_xlog(counts, counts))
+
+
 def _xlog(x: Array, y: Array) -> Array:
+    if x is y and getattr(x, "dtype", None) == np.int32:  # Such counts are small enough to look up.
+        return _products().take(x, mode="clip")
     product: Array = x * np.log2(np.maximum(y, 1))
     return product
 
@@ -199,13 +201,3 @@ FLOATS = Arithmetic(
     sum=partial(reduce, np.add), max=partial(reduce, np.maximum), divide=np.true_divide, xlog=_xlog
 )
 """For arrays of whole numbers, whatever their type."""
-
-
-@lru_cache(maxsize=32)
-def _arithmetic(count_bits: int | None) -> Arithmetic:
-    """Counts of at most `count_bits` bits look their `n·log(n)` up."""
-    if count_bits is None or count_bits > 17:
-        return FLOATS
-    counts = np.arange(1 << count_bits)
-    table = frozen_array(_xlog(counts, counts))
-    return evolve(FLOATS, xlog=lambda x, _: table.take(x, mode="clip"))

@@ -8,7 +8,7 @@ from attrs import frozen
 from dtref.columns import Array
 from dtref.measures.formulas import total_entropy
 from dtref.trees.groupings import MAX_SUBSET_CATEGORIES, can_order
-from dtref.trees.screen.amounts import UNSURE, Sums
+from dtref.trees.screen.amounts import FLOATS, UNSURE, Sums
 from dtref.trees.screen.running import Batch, Running
 from dtref.trees.screen.survivors import MULTIWAY, SUBSET, UNSCREENED, Survivors, weight_limits
 
@@ -102,7 +102,7 @@ def _values(batch: Batch, lanes: Running) -> _Values:
 
 
 def _multiway(values: _Values, gain: Array) -> Iterator[Survivors]:
-    amounts, rules = values.batch.amounts, values.batch.amounts.rules
+    rules = values.batch.amounts.rules
     needed = 2 if rules.quinlan_limits else values.counts
     maybe, surely = (
         np.add.reduceat(large, values.firsts, dtype=np.intp) >= needed
@@ -112,9 +112,9 @@ def _multiway(values: _Values, gain: Array) -> Iterator[Survivors]:
     lanes = surely.nonzero()[0]
     scores = {"gain": gain.take(lanes)}
     if rules.criterion == "gain_ratio":
-        weight, xlog = values.batch.totals.weight.take(values.node), amounts.arithmetic.xlog
+        weight, xlog = values.batch.totals.weight.take(values.node), FLOATS.xlog
         branches = np.add.reduceat(xlog(values.sums.weight, values.sums.weight), values.firsts)
-        unknown = total_entropy([weight - values.known.weight], weight, amounts.arithmetic)
+        unknown = total_entropy([weight - values.known.weight], weight, FLOATS)
         scores["information"] = (unknown - branches).take(lanes)
     yield values.survivors(lanes, MULTIWAY, **scores)
 
@@ -191,5 +191,5 @@ def _two_ways(
     if amounts.rules.criterion == "gain_ratio":
         weight = values.batch.totals.weight.take(values.node.take(lanes))
         sizes = [*sides, weight - sides[0] - sides[1]]
-        scores["information"] = total_entropy(sizes, weight, amounts.arithmetic)
+        scores["information"] = total_entropy(sizes, weight, FLOATS)
     return values.survivors(lanes, SUBSET, masks, **scores)

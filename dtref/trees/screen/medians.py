@@ -9,7 +9,7 @@ import numpy as np
 
 from dtref.columns import Array
 from dtref.measures.formulas import total_absolute_error
-from dtref.trees.screen.amounts import Sums
+from dtref.trees.screen.amounts import FLOATS, Sums
 from dtref.trees.screen.running import Batch, Running
 
 
@@ -30,7 +30,7 @@ def absolute_errors(
     def error(*runs: tuple[Array, Array]) -> Array:
         lows, highs = (np.array([run[end].ravel() for run in runs]) for end in (0, 1))
         halves = _halves(ranks, weights, values, lows, np.maximum(lows, highs))
-        total: Array = total_absolute_error(halves, None, amounts.arithmetic)
+        total: Array = total_absolute_error(halves, None, FLOATS)
         return total.reshape(shape[0], -1)
 
     starts = np.arange(shape[0])[:, None] * shape[1] + lanes.starts

@@ -15,7 +15,7 @@ from dtref.trees.keys import sum_by
 from dtref.trees.screen.amounts import Amounts, Sums
 from dtref.trees.table import ROWS_AT_ONCE
 
-PIECE_CELLS = 1 << 17
+PIECE_CELLS = 1 << 16
 """About how many positions are worked on at once."""
 
 
@@ -34,6 +34,8 @@ class Running:
     """The node's own sums, at each position."""
     order: Array | None = None
     """The batch's row at each position, if that was needed."""
+    labels: Array | None = None
+    """The class at each position, if positions are rows."""
 
     def spread(self, by_lane: Array) -> Array:
         """A value for each lane, repeated at each of its positions."""
@@ -174,18 +176,32 @@ class Batch:
             whole=self.totals.map(lambda total: total.repeat(width)),
         )
 
+    @cached_property
+    def _load(self) -> tuple[Array, int]:
+        """What a key carries, and in how many bits: a row's class, or else its place."""
+        if self.amounts.labels is not None and self.amounts.weights is None:
+            return self.amounts.labels[self.span], (self.classes - 1).bit_length()
+        return np.arange(len(self.rows)), (len(self.rows) - 1).bit_length()
+
+    @cached_property
+    def _frames(self) -> dict[int, Array]:
+        """The keys with room for a code of so many bits."""
+        return {}
+
     def by_sorting(self, features: Array, width: int) -> Running:
         """Lanes with a position for each row. Node, code and what the row adds sort as one key."""
         labels, weights, values = map(
             self._own, (self.amounts.labels, self.amounts.weights, self.amounts.values)
         )
-        load = labels if labels is not None and weights is None else np.arange(len(self.rows))
-        load_bits = ((self.classes if load is labels else len(load)) - 1).bit_length()
-        code_bits = (width - 1).bit_length()
+        load_bits, code_bits = self._load[1], (width - 1).bit_length()
         fits = load_bits + code_bits + (len(self.sizes) - 1).bit_length() <= 32
         key = np.uint32 if fits else np.int64
+        if code_bits not in self._frames:
+            self._frames[code_bits] = (
+                self.node_of_row << code_bits + load_bits | self._load[0]
+            ).astype(key)
         keys: Array = np.left_shift(self._codes(features), load_bits, dtype=key, casting="unsafe")
-        keys |= (self.node_of_row << code_bits + load_bits | load).astype(key, copy=False)
+        keys |= self._frames[code_bits]
         keys.sort(axis=1)
 
         signed = np.int32 if fits else np.int64
@@ -209,7 +225,7 @@ class Batch:
             assert values is not None
             parts = [running(values.take(carried), before.parts[0])]
         else:
-            labels = carried if load is labels else labels.take(carried)
+            labels = carried if weights is None else labels.take(carried)
             parts, rest = [], weight
             for label in range(1, self.classes):
                 member = labels if self.classes == 2 else labels == label
@@ -219,7 +235,9 @@ class Batch:
                 rest = rest - parts[-1]
             parts.insert(0, rest)
         left = Sums(self._rows_so_far, weight, parts)
-        return Running(features, self.starts, self.sizes, keys, ends, left, self._whole, carried)
+        return Running(
+            features, self.starts, self.sizes, keys, ends, left, self._whole, carried, labels
+        )
 
 
 def _total(keys: Array, amounts: Array | None, size: int) -> Array:

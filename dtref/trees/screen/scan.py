@@ -13,7 +13,7 @@ from dtref.trees.screen.running import PIECE_CELLS, Batch
 from dtref.trees.screen.survivors import Survivors
 from dtref.trees.screen.thresholds import best_cuts
 
-BATCH_ROWS = 1 << 14
+BATCH_ROWS = 1 << 13
 
 
 def scan(amounts: Amounts, window: float) -> Survivors:
@@ -21,6 +21,9 @@ def scan(amounts: Amounts, window: float) -> Survivors:
     frontier = amounts.frontier
     firsts = [0]
     if len(frontier.rows) > BATCH_ROWS:
+        # Once glibc has freed a block this large, it keeps the pages of scratch arrays for reuse
+        # instead of returning them after every piece. Nothing is written, so it costs nothing.
+        np.empty(31 << 20, dtype=np.uint8)
         firsts += (np.diff(frontier.starts // BATCH_ROWS).nonzero()[0] + 1).tolist()
     lasts = [*firsts[1:], len(frontier)]
     batches = (Batch(amounts, first, last) for first, last in zip(firsts, lasts, strict=True))
@@ -30,7 +33,7 @@ def scan(amounts: Amounts, window: float) -> Survivors:
 def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
     table, rules = batch.amounts.frontier.table, batch.amounts.rules
     widths = table.missing_codes + 1
-    few = widths * (2 * len(batch.sizes)) <= len(batch.rows) - (PIECE_CELLS >> 6) // len(widths)
+    few = widths * (2 * len(batch.sizes)) <= len(batch.rows) - (PIECE_CELLS >> 5) // len(widths)
     if rules.criterion == "absolute_error":
         few[:] = False
     if rules.min_gap:

@@ -95,10 +95,12 @@ class Survivors:
     def in_order(self) -> "Survivors":
         return self.take(np.lexsort(self.names[::-1]))
 
-    def branches(self, copies: Frontier, rules: Rules) -> tuple[Array, Array]:
+    def branches(
+        self, copies: Frontier, rules: Rules, codes: Array | None = None
+    ) -> tuple[Array, Array]:
         """The branch of each row and the arity of each node, where node `i` takes split `i`."""
         _, feature, kind, key, side = self.names
-        table, codes = copies.table, copies.codes(feature)
+        table, codes = copies.table, copies.codes(feature) if codes is None else codes
         taken = (codes > key.repeat(copies.sizes)).astype(np.intp)
         arities = np.full(len(self), 2)
         if kind.any():

@@ -7,9 +7,10 @@ import numpy as np
 
 from dtref.columns import Array
 from dtref.measures.formulas import total_entropy
+from dtref.trees.criteria import CRITERIA
 from dtref.trees.limits import least_branch
 from dtref.trees.sample import UNKNOWN
-from dtref.trees.screen.amounts import GRID, ROUNDOFF, UNSURE, Sums
+from dtref.trees.screen.amounts import FLOATS, GRID, ROUNDOFF, UNSURE, Sums
 from dtref.trees.screen.medians import absolute_errors
 from dtref.trees.screen.running import Batch, Running
 from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors, weight_limits
@@ -43,15 +44,14 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
 
     if rules.criterion == "absolute_error":
         before, losses = absolute_errors(batch, lanes, known, [side for side, _, _ in ways])
+        losses = [np.where(mask, loss, np.inf) for loss, mask in zip(losses, allowed, strict=True)]
     else:
         before = amounts.impurity(divided)
+        plain = known is None and not window and not rules.tolerance
         losses = [
-            amounts.impurity(way[1]) + amounts.impurity(r)
-            for way, r in zip(ways, rights, strict=True)
+            _losses(batch, lanes, way[1], right, mask, skipping=plain)
+            for way, right, mask in zip(ways, rights, allowed, strict=True)
         ]
-    losses = [loss.astype(float, copy=False) for loss in losses]
-    for loss, mask in zip(losses, allowed, strict=True):
-        np.copyto(loss, np.inf, where=~mask)
 
     least = losses[0] if len(ways) == 1 else np.minimum(*losses)
     if before.ndim == 1 and not amounts.by_feature:
@@ -75,7 +75,7 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
             weight = batch.totals.weight.take(node)
             sizes = [lanes.at(flat, left.weight), lanes.at(flat, right.weight)]
             sizes.append(weight - sizes[0] - sizes[1])
-            extras["information"] = total_entropy(sizes, weight, amounts.arithmetic)
+            extras["information"] = total_entropy(sizes, weight, FLOATS)
         if rules.mdl:
             tried = sum(
                 np.add.reduceat(mask, lanes.starts, axis=1, dtype=np.intp) for mask in allowed
@@ -91,6 +91,36 @@ def best_cuts(batch: Batch, lanes: Running, window: float) -> Iterator[Survivors
             extras["idle"] = _gains_nothing(lanes, flat, left, right)
         features, codes = lanes.features.take(line), lanes.at(flat, lanes.codes)
         yield Survivors.of(node + batch.first, features, CUT, codes, gain=gain, **extras)
+
+
+def _losses(
+    batch: Batch, lanes: Running, left: Sums, right: Sums, allowed: Array, skipping: bool
+) -> Array:
+    """The total impurity that each cut leaves; infinite if it is not allowed, or cannot be best.
+
+    As rows of one class move from right to left, a strictly concave total is strictly concave. So a
+    cut between two such rows is worse than one of its neighbours, provided that both are allowed.
+    """
+    amounts, labels = batch.amounts, lanes.labels
+    if (
+        skipping
+        and labels is not None
+        and allowed.size > 4096
+        and CRITERIA[amounts.rules.criterion].strictly_concave
+    ):
+        wanted = allowed.copy()
+        wanted[:, 1:-1] &= ~(allowed[:, :-2] & allowed[:, 2:] & (labels[:, 1:-1] == labels[:, 2:]))
+        worthwhile = 1 / 6 if amounts.rules.criterion == "gini" else 1 / 3  # Logarithms cost more.
+        if np.count_nonzero(wanted) < worthwhile * wanted.size:
+            flat = wanted.ravel().nonzero()[0]
+            places = {2: flat, 1: flat % wanted.shape[1]}
+            sides = (side.map(lambda sums: sums.take(places[sums.ndim])) for side in (left, right))
+            loss = np.full(wanted.shape, np.inf)
+            loss.ravel()[flat] = np.add(*map(amounts.impurity, sides))
+            return loss
+    loss = np.add(amounts.impurity(left), amounts.impurity(right), dtype=float)
+    np.copyto(loss, np.inf, where=~allowed)
+    return loss
 
 
 def _scanned(
