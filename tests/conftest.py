@@ -1,4 +1,4 @@
-"""Hypothesis settings, for the tests and the proofs. `--hypothesis-profile=deep` searches longer."""
+"""Hypothesis settings. `--hypothesis-profile=deep` searches longer."""
 
 from hypothesis import HealthCheck, settings
 

@@ -15,7 +15,7 @@ from dtref.trees.keys import sum_by
 from dtref.trees.screen.amounts import Amounts, Sums
 from dtref.trees.table import ROWS_AT_ONCE
 
-PIECE_CELLS = 1 << 16
+PIECE_CELLS = 1 << 17
 """About how many positions are worked on at once."""
 
 

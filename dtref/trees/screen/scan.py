@@ -13,7 +13,7 @@ from dtref.trees.screen.running import PIECE_CELLS, Batch
 from dtref.trees.screen.survivors import Survivors
 from dtref.trees.screen.thresholds import best_cuts
 
-BATCH_ROWS = 1 << 13
+BATCH_ROWS = 1 << 14
 
 
 def scan(amounts: Amounts, window: float) -> Survivors:
@@ -33,7 +33,7 @@ def scan(amounts: Amounts, window: float) -> Survivors:
 def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
     table, rules = batch.amounts.frontier.table, batch.amounts.rules
     widths = table.missing_codes + 1
-    few = widths * (2 * len(batch.sizes)) <= len(batch.rows) - (PIECE_CELLS >> 5) // len(widths)
+    few = widths * (2 * len(batch.sizes)) <= len(batch.rows) - (PIECE_CELLS >> 6) // len(widths)
     if rules.criterion == "absolute_error":
         few[:] = False
     if rules.min_gap:
