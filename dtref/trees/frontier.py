@@ -133,7 +133,7 @@ class Frontier:
 
     def lacking(self, features: Array) -> Array:
         """Whether each row lacks the feature given for its node, which may be -1 for none."""
-        missing = np.append(self.table.missing_codes, -1).take(features)
+        missing = np.append(self.table.missing_codes, np.int32(-1)).take(features)
         lacks: Array = self.codes(features.clip(0)) == missing.repeat(self.sizes)
         return lacks
 
