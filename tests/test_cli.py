@@ -140,6 +140,12 @@ def test_audit_json_gives_the_finding():
     assert first["shortfall"]["float"] == pytest.approx(0.2467498197744391 - 0.0481270304082694)
 
 
+def test_predictions_line_up_with_the_rows_when_one_is_empty():
+    run("fit", write("t.csv", "x,y\n1,p\n2,q\n3,q\n"), "-o", "tree.json")
+    rows = write("rows.csv", "x,z\n1,u\n,\n1,v\n,\n")
+    assert run("predict", "tree.json", rows).out == "y\np\nq\np\n"
+
+
 def test_audit_takes_the_trees_target_and_names_columns_that_it_never_saw():
     run("fit", "playtennis", "--target", "Wind", "-o", "tree.json")
     assert run("audit", "tree.json", "playtennis").code == 0

@@ -46,6 +46,13 @@ def test_a_cell_merged_down_a_column_is_in_each_of_its_rows(tmp_path):
     assert dtref.read_table(path).to_rows() == [["a", "p"], ["a", "q"], ["b", "q"]]
 
 
+def test_an_empty_row_of_a_sheet_is_predicted_but_not_learnt_from(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", data=[["x", "y"], [1, "p"], [], [2, "q"], [3, "q"]])
+    table = dtref.read_table(path)
+    assert len(table) == 3
+    assert dtref.read_rows(path, dtref.fit(table))["x"].values() == (1, None, 2, 3)
+
+
 def test_a_far_off_cell_is_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD900000"] = "x"

@@ -229,6 +229,24 @@ def test_rows_are_read_as_in_training(saved, training, options, rows, prediction
     assert dtref.predict(tree, dtref.read_rows(saved(rows), tree)) == predictions
 
 
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        ("x,z\n1,u\n,\n2,v\n", [1, None, 2]),
+        ("x,z\n,\n1,u\n , \n2,v\n,\n,\n", [None, 1, None, 2]),
+        ("Title,\n,\nx,z\n1,u\n\n  \n2,v\n", [1, 2]),
+        (",x\n0,1\n,\n2,2\n", [1, None, 2]),
+        ("x\n1\n\n2\n\n", [1, None, 2]),
+        ('x\n1\n""\n2\n""\n', [1, None, 2, None]),
+        ("x\r\r\n1\r\r\n2\r\r\n", [1, 2]),
+        ("x,z\n" + "1,u\n,\n" * 70, [1, None] * 69 + [1]),
+    ],
+)
+def test_an_empty_row_is_predicted_unless_it_trails(saved, rows, values):
+    tree = dtref.fit(dtref.Table.of({"x": [1, 2]}, ["p", "q"]))
+    assert list(dtref.read_rows(saved(rows), tree)["x"].values()) == values
+
+
 def test_a_tree_without_features_is_read_by_its_tests(saved):
     leaves = dtref.Node(prediction="low"), dtref.Node(prediction="high")
     tree = dtref.Tree((dtref.Node(dtref.Cut("x", 5), (1, 2)), *leaves))

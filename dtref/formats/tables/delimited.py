@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from dtref.errors import InputError
-from dtref.formats.tables.layout import data_columns
 from dtref.formats.tables.regular import split_regular
 from dtref.formats.tables.sheet import MAX_CELL, Row, Texts, find_header, gather
 
@@ -19,20 +18,19 @@ _LARGE_BYTES = 1 << 16
 _LONGEST_LINE = 32 << 20
 
 
-def read_delimited(data: bytes, delimiter: str | None) -> tuple[dict[str, Texts], str]:
-    """The columns of UTF-8 text whose lines end in a line feed, and its delimiter."""
+def read_delimited(data: bytes, delimiter: str | None) -> tuple[list[Texts], int, str]:
+    """The columns of UTF-8 text whose lines end in a line feed, its header's row and delimiter."""
     if declared := _DECLARED.match(data):
         data, delimiter = data[declared.end() :], delimiter or declared[1].decode()
     delimiter = _NAMED.get(delimiter, delimiter) if delimiter else _detect(data)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"the delimiter must be one character, or 'tab', not {delimiter!r}")
-    (number, names), body = find_header(rows_of(data, delimiter))
-    if (
-        len(names) == 1 and b'\n""\n' in data
-    ):  # How pandas keeps a lone missing cell from vanishing.
+    number, names = find_header(rows_of(data, delimiter))
+    if len(names) == 1 and b'\n""\n' in data:  # How pandas writes a lone missing cell.
         return read_delimited(re.sub(rb'(?<=\n)""(?=\n)', b"?", data), delimiter)
     sheet = split_regular(data, delimiter, number, names) if len(data) > _LARGE_BYTES else None
-    return data_columns(sheet or gather(names, body), number), delimiter
+    body = (row for row in rows_of(data, delimiter) if row[0] > number)
+    return sheet or gather(names, body), number, delimiter
 
 
 def _detect(data: bytes) -> str:
@@ -51,7 +49,7 @@ def _detect(data: bytes) -> str:
 
 
 def rows_of(data: bytes, delimiter: str) -> Iterator[Row]:
-    """Each row, numbered by the line on which it ends."""
+    """Each row, numbered by the line on which it ends. An empty line has one empty cell."""
     if b'"' in data and b'" ' in data and delimiter != " ":
         # Strict reading catches a quote left open, but allows no space after a closing one.
         edge = re.escape(delimiter.encode()) + b"\n"
@@ -62,8 +60,7 @@ def rows_of(data: bytes, delimiter: str) -> Iterator[Row]:
     try:
         for cells in reader:
             number = reader.line_num
-            if cells:
-                yield number, cells
+            yield number, cells or [""]
     except csv.Error as error:
         cause = (
             f"a cell is past the limit of {MAX_CELL:,} characters, or a quote is left open"

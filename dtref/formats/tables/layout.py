@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dtref.columns import Array
 from dtref.errors import InputError
 from dtref.formats.tables.numerals import is_numeral
 from dtref.formats.tables.sheet import Texts, shown, tidied
@@ -13,9 +14,14 @@ _RULE = re.compile(r":?-{3,}:?")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|合计|总计", re.IGNORECASE)
 
 
-def data_columns(sheet: Sequence[Texts], header_row: int) -> dict[str, Texts]:
-    """The named columns, without blank rows, blank columns and row labels."""
-    columns = _without_blank_rows(tidied(sheet))
+def data_columns(sheet: Sequence[Texts], header_row: int, blank_rows: bool) -> dict[str, Texts]:
+    """The named columns, without blank columns and row labels.
+
+    With `blank_rows`, a blank row is kept unless no data follows it.
+    """
+    sheet = tidied(sheet)
+    filled = _filled_rows(sheet)
+    columns = _rows_where(filled, sheet)
     if not len(columns[0].codes):
         raise InputError(f"there is no data below the names in row {header_row}")
     placed = [(p, c) for p, c in enumerate(columns, 1) if c.name or any(c.texts)]
@@ -34,14 +40,19 @@ def data_columns(sheet: Sequence[Texts], header_row: int) -> dict[str, Texts]:
     if all(_RULE.fullmatch(column.texts[column.codes[0]]) for _, column in placed):
         raise InputError(f"row {columns[0].rows[0]} is a line of dashes, not data; delete that row")
     _check_last_row(placed[0][1])
-    return {column.name: column for _, column in placed}
+    if blank_rows:
+        columns = _rows_where(np.logical_or.accumulate(filled[::-1])[::-1], sheet)
+    return {name: columns[place - 1] for name, place in places.items()}
 
 
-def _without_blank_rows(columns: list[Texts]) -> list[Texts]:
+def _filled_rows(columns: Sequence[Texts]) -> Array:
     if not all("" in column.texts for column in columns):
-        return columns
-    blank = np.logical_and.reduce([column.holds([""]) for column in columns])
-    return [column.take(~blank) for column in columns] if blank.any() else columns
+        return np.ones(len(columns[0].codes), bool)
+    return np.asarray(np.logical_or.reduce([~column.holds([""]) for column in columns]))
+
+
+def _rows_where(kept: Array, columns: Sequence[Texts]) -> Sequence[Texts]:
+    return columns if kept.all() else [column.take(kept) for column in columns]
 
 
 def _all_differ(column: Texts) -> bool:

@@ -81,7 +81,7 @@ def read_rows(
     ['blood', 'weapon']
     """
     with naming(source):
-        file = open_source(source, encoding, delimiter, missing, sheet)
+        file = open_source(source, encoding, delimiter, missing, sheet, blank_rows=True)
         readings = _readings(tree) or dict.fromkeys(file.names[:1], "words")
         return {
             feature: file.column(find_name(feature, file.names), reading, False)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import count, islice
 from statistics import median_high
 from typing import TypeAlias
 
@@ -90,8 +90,8 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"the table is past the limit of {MAX_CELLS:,} cells")
 
 
-def find_header(rows: Iterator[Row]) -> tuple[Row, Iterator[Row]]:
-    """The row of names, which titles and blank rows may precede, and the rows after it."""
+def find_header(rows: Iterator[Row]) -> Row:
+    """The row of names, which titles and blank rows may precede."""
     opening = list(islice((row for row in rows if any(tidy(row[1]))), _OPENING_ROWS))
     if not opening:
         raise InputError("there is no data; a table needs a row of names and rows of values")
@@ -115,16 +115,19 @@ def find_header(rows: Iterator[Row]) -> tuple[Row, Iterator[Row]]:
     )
     if len(body) > 1 and all(numbered):  # R's write.table has no header cell for its row numbers.
         names = ["", *names]
-    return (number, tidy(names)), chain(body, rows)
+    return number, tidy(names)
 
 
 def gather(names: Sequence[str], rows: Iterator[Row]) -> list[Texts]:
-    """Rows as columns. Only blank cells may be lacking from a row's end, or be extra there."""
+    """Rows as columns. Only blank cells may be lacking from a row's end, or be extra there.
+
+    A blank line is a row only if it has a cell for each name.
+    """
     width = len(names)
     named = max(place for place, name in enumerate(names, 1) if name)
 
     def fitted(number: int, cells: Sequence[str]) -> Sequence[str]:
-        if len(cells) < named and any(tidy(cells)):
+        if len(cells) < named:
             raise InputError(
                 f"row {number} ends before column {shown(names[len(cells)])}, with {len(cells)}"
                 f" of {named} cells; write ? for a missing value, or delete the row"
@@ -138,7 +141,7 @@ def gather(names: Sequence[str], rows: Iterator[Row]) -> list[Texts]:
 
     firsts: list[dict[str, int]] = [{} for _ in names]
     blocks, numbers, size = [np.empty((width, 0), np.int32)], [np.empty(0, np.int32)], 0
-    rows = (row for row in rows if any(row[1]))
+    rows = (row for row in rows if len(row[1]) >= named or any(tidy(row[1])))
     while batch := list(islice(rows, _CELLS_AT_ONCE // width + 16)):
         check_size(size + len(batch), width)
         even = (cells if len(cells) == width else fitted(number, cells) for number, cells in batch)

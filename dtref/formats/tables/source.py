@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from attrs import frozen
@@ -11,6 +11,7 @@ from dtref.columns import Column, encode
 from dtref.errors import InputError
 from dtref.formats.tables import arff
 from dtref.formats.tables.delimited import read_delimited
+from dtref.formats.tables.layout import data_columns
 from dtref.formats.tables.meaning import Notation, Reading, interpret
 from dtref.formats.tables.parquet import read_parquet
 from dtref.formats.tables.sheet import Texts, tidy
@@ -54,12 +55,15 @@ def open_source(
     delimiter: str | None,
     missing: Iterable[str] | None,
     sheet: str | None,
+    blank_rows: bool = False,
 ) -> Source:
+    """With `blank_rows`, a blank row that data follows is a row of missing values."""
     given = [missing] if isinstance(missing, str) else missing
     absent = None if given is None else frozenset(tidy(given))
 
-    def of_cells(columns: Mapping[str, Texts], semicolons: bool) -> Source:
-        notation = Notation(columns.values(), absent, semicolons)
+    def of_cells(cells: list[Texts], header_row: int, delimiter: str = "") -> Source:
+        columns = data_columns(cells, header_row, blank_rows)
+        notation = Notation(columns.values(), absent, semicolons=delimiter == ";")
         return Source(
             tuple(columns),
             lambda name, reading, spelt: interpret(columns[name], notation, reading, spelt=spelt),
@@ -69,7 +73,7 @@ def open_source(
     if data.startswith(_WORKBOOKS):
         from dtref.formats.tables.workbook import read_workbook
 
-        return of_cells(read_workbook(data, sheet), False)
+        return of_cells(*read_workbook(data, sheet))
     if sheet is not None:
         raise InputError("--sheet is for workbooks, and this is not one")
     if data.startswith(b"PAR1") and b"\0" in data:
@@ -85,8 +89,7 @@ def open_source(
             lambda name, _, spelt: attributes[name].column(absent or frozenset(), spelt=spelt),
             weights.column(frozenset(), spelt=False) if weights else None,
         )
-    columns, delimiter = read_delimited(data, delimiter)
-    return of_cells(columns, delimiter == ";")
+    return of_cells(*read_delimited(data, delimiter))
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:
@@ -137,7 +140,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
 
 def _with_line_feeds(data: bytes) -> bytes:
     """The text with each line, even the last, ended by one line feed."""
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\r" in data:  # Python's csv module on Windows may double the carriage return.
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.removesuffix(b"\x1a")
     return data if data.endswith(b"\n") else data + b"\n"

@@ -9,15 +9,14 @@ from functools import partial, reduce
 
 from dtref.errors import InputError
 from dtref.formats.tables.extras import require
-from dtref.formats.tables.layout import data_columns
 from dtref.formats.tables.sheet import Texts, find_header, gather
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_SHEET_CELLS = 30_000_000
 
 
-def read_workbook(data: bytes, sheet: str | None) -> dict[str, Texts]:
-    """The columns of the named sheet, or of the only one that holds a table."""
+def read_workbook(data: bytes, sheet: str | None) -> tuple[list[Texts], int]:
+    """The columns of the named sheet, or of the only one with a table, and its header's row."""
     require("python_calamine", "python-calamine", "a workbook")
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -42,8 +41,8 @@ def read_workbook(data: bytes, sheet: str | None) -> dict[str, Texts]:
                 row[left : left + 1] = grid[top][left : left + 1]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(f"this is not a workbook that can be read: {error}") from None
-    (number, header), body = find_header(enumerate(grid, 1))
-    return data_columns(gather(header, body), number)
+    number, header = find_header(enumerate(grid, 1))
+    return gather(header, enumerate(grid[number:], number + 1)), number
 
 
 def _text(cell: object) -> str:
