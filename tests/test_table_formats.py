@@ -69,6 +69,21 @@ def test_parquet_keeps_types_and_drops_the_index(tmp_path):
     assert rows == [[2**60 + 1, Fraction(1, 10), "1", "p"], [None, 2, "2", "q"]]
 
 
+def test_a_named_index_in_parquet_stands_where_it_does_in_csv(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2, 3], "y": list("pqp"), "id": [5, 9, 6]}).set_index("id")
+    frame.to_parquet(tmp_path / "t.parquet")
+    frame.to_csv(tmp_path / "t.csv")
+    for name in ("t.parquet", "t.csv"):
+        table = dtref.read_table(tmp_path / name)
+        assert (table.names, table.target.name) == (("id", "x"), "y")
+
+
+def test_spellings_of_missing_are_not_passed_over_in_parquet(tmp_path):
+    pd.DataFrame({"x": [1, -999], "y": ["p", "q"]}).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="--missing is not for Parquet"):
+        dtref.read_table(tmp_path / "t.parquet", missing="-999")
+
+
 @pytest.mark.parametrize(
     ("opening", "package"), [(b"PK\x03\x04", "python-calamine"), (b"PAR1", "pyarrow")]
 )

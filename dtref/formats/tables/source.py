@@ -77,6 +77,8 @@ def open_source(
     if sheet is not None:
         raise InputError("--sheet is for workbooks, and this is not one")
     if data.startswith(b"PAR1") and b"\0" in data:
+        if absent:
+            raise InputError("--missing is not for Parquet, which marks its own missing values")
         series = read_parquet(data)
         return Source(tuple(series), lambda name, _, __: encode(series[name], name))
     if encoding or not data.isascii() or b"\0" in data:
