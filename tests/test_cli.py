@@ -153,6 +153,34 @@ def test_audit_takes_the_trees_target_and_names_columns_that_it_never_saw():
     assert "grown without the columns Outlook" in run("audit", "tree.json", "playtennis").out
 
 
+@pytest.fixture(params=["standard input", "a pipe"])
+def piped(request, monkeypatch):
+    """Gives the name of a table that can be read only once."""
+    reading, writing = os.pipe()
+
+    def pipe(text):
+        os.write(writing, text.encode())
+        os.close(writing)
+        return "-" if request.param == "standard input" else f"/dev/fd/{reading}"
+
+    with open(reading) as file:
+        monkeypatch.setattr("sys.stdin", file)
+        yield pipe
+
+
+def test_audit_takes_the_trees_target_from_a_pipe_and_with_keys_in_any_order(piped):
+    text = "y,x,z\na,1,p\nb,2,p\nb,3,q\n"
+    document = run("fit", write("t.csv", text), "--target", "y", "--json").json
+    tree = write("tree.json", json.dumps(document, sort_keys=True, indent=2))
+    assert run("audit", tree, piped(text)).code == 0
+
+
+@pytest.mark.parametrize("rows", ["age\n>30\n<=30\n", "age\n31\n30\n"])
+def test_a_nested_dict_predicts_for_bands_and_numbers_from_a_pipe(piped, rows):
+    tree = write("tree.txt", "{'age': {'<=30': 'young', '>30': 'old'}}")
+    assert run("predict", tree, piped(rows)).out == "prediction\nold\nyoung\n"
+
+
 def test_audit_options_change_the_rules_that_the_tree_states():
     run("fit", "playtennis", "-o", "tree.json")
     found = run("audit", "tree.json", "playtennis", "--max-depth", 1)

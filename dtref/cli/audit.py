@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from attrs import evolve
 from typer import Argument, Option
 
 from dtref.cli.options import (
@@ -54,14 +53,13 @@ def audit(
     check_outputs([result.output], [model, source])
     read_once(model, source)
     text = read_tree_text(model)
-    tree: object = (
-        Path(model) if model != "-" and Path(model).is_file() else text
-    )  # A pipe is spent.
-    table = columns.read(source)
-    if FORMAT in text[:100]:  # A tree document may name its target.
-        tree = own = from_document(parse_tree_text(text))
-        if columns.target is None and own.target in table.names and source != "-":
-            table = evolve(columns, target=own.target).read(source)
+    tree: object
+    if FORMAT in text:  # A tree document may name its target.
+        tree = document = from_document(parse_tree_text(text))
+        table = columns.read(source, document.target)
+    else:
+        is_file = model != "-" and Path(model).is_file()  # A pipe is spent.
+        tree, table = Path(model) if is_file else text, columns.read(source)
     with progress_bar("Auditing") as progress:
         report = oracle.audit(
             tree, table, _rules(choice, tree, table), strict=strict, progress=progress

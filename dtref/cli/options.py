@@ -6,6 +6,7 @@ A command takes a whole group as one parameter, and `with_option_groups` spreads
 import csv
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -18,7 +19,8 @@ from dtref import datasets
 from dtref.cli.output import emit, emit_json
 from dtref.errors import InputError
 from dtref.formats.settings import changed, parse_settings
-from dtref.formats.tables import read_table
+from dtref.formats.tables.read import table_in
+from dtref.formats.tables.source import Source, open_source
 from dtref.present.defaults import default_rules
 from dtref.present.html import as_html
 from dtref.present.latex import as_latex
@@ -70,9 +72,11 @@ class FileOptions:
     ] = None
     sheet: Annotated[str | None, _text("--sheet", "NAME", "The sheet of a workbook.")] = None
 
-    def keywords(self) -> dict[str, Any]:
+    def open(self, source: str, blank_rows: bool = False) -> AbstractContextManager[Source]:
         missing = None if self.missing is None else _items(self.missing)
-        return {**attrs.asdict(self), "missing": missing}
+        return open_source(
+            _locate(source), self.encoding, self.delimiter, missing, self.sheet, blank_rows
+        )
 
 
 @frozen
@@ -89,21 +93,16 @@ class TableOptions:
     weight: Annotated[str | None, _text("--weight", "NAME", "The column of row weights.")] = None
     file: FileOptions = FileOptions()
 
-    def read(self, source: str) -> Table:
+    def read(self, source: str, usual_target: str | None = None) -> Table:
         ignore = _items(self.ignore)
-        if locate(source) != source and self.ignore != [""]:  # `--ignore ""` keeps every column.
+        if _locate(source) != source and self.ignore != [""]:  # `--ignore ""` keeps every column.
             ignore += datasets.IGNORED[source]
-        return read_table(
-            locate(source),
-            self.target,
-            ignore=ignore,
-            categorical=_items(self.categorical),
-            weight=self.weight,
-            **self.file.keywords(),
-        )
+        categorical = _items(self.categorical)
+        with self.file.open(source) as file:
+            return table_in(file, self.target, ignore, categorical, self.weight, usual_target)
 
 
-def locate(source: str) -> str:
+def _locate(source: str) -> str:
     """The file that an argument means. A real file comes before a built-in table of its name."""
     built_in = source in datasets.NAMES and not Path(source).is_file()
     return str(datasets.path(source)) if built_in else source

@@ -5,12 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from dtref import trees
-from dtref.cli.options import AsJson, FileOptions, Output, TableFile, locate, read_once
+from dtref.cli.options import AsJson, FileOptions, Output, TableFile, read_once
 from dtref.cli.output import check_outputs, emit, emit_json, remark
-from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.formats.files import as_tree, parse_tree_text, read_tree_text
-from dtref.formats.tables import read_rows
+from dtref.formats.tables.read import rows_in
+from dtref.formats.tables.source import Source
 from dtref.present import predictions, words
 from dtref.present.page import Page, Paragraph
 from dtref.present.text import as_text
@@ -42,7 +42,11 @@ def predict(
     """
     check_outputs([output], [model, source])
     read_once(model, source)
-    tree, columns = _tree_and_rows(model, source, file)
+    data = parse_tree_text(read_tree_text(model))
+    tree = as_tree(data)
+    with file.open(source, blank_rows=True) as opened:
+        tree = tree if tree.features else _with_bands(tree, data, opened)
+        columns = rows_in(opened, tree)
     answers = trees.predict(tree, columns)
     reading = f"{words.counted(len(answers), 'row')}; {'; '.join(words.kinds(columns.values()))}"
     for number in picked or ():
@@ -69,19 +73,14 @@ def predict(
         emit(predictions.predictions_csv(tree, answers, parts, digits), output)
 
 
-def _tree_and_rows(
-    model: str, source: str, file: FileOptions
-) -> tuple[trees.Tree, dict[str, Column]]:
+def _with_bands(tree: trees.Tree, data: object, file: Source) -> trees.Tree:
     """In a nested dict, keys such as "<=30" are categories if the file's column holds them."""
-    data = parse_tree_text(read_tree_text(model))
-    tree = as_tree(data)
     cut = frozenset(n.test.feature for n in tree.nodes if isinstance(n.test, trees.Cut))
-    if tree.features or source == "-" or (as_words := as_tree(data, cut)) == tree:
-        return tree, read_rows(locate(source), tree, **file.keywords())
-    columns = read_rows(locate(source), as_words, **file.keywords())
+    if (as_words := as_tree(data, cut)) == tree:
+        return tree
+    columns = rows_in(file, as_words)
     tests = (node.test for node in as_words.nodes if isinstance(node.test, trees.Groups))
     held = (
         t.feature for t in tests if any(t.branch(v) is not None for v in columns[t.feature].labels)
     )
-    tree = as_tree(data, frozenset(held))
-    return tree, read_rows(locate(source), tree, **file.keywords())
+    return as_tree(data, frozenset(held))

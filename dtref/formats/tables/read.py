@@ -8,7 +8,7 @@ from dtref.columns.named import find_name, find_names
 from dtref.errors import InputError
 from dtref.formats.tables.meaning import Reading
 from dtref.formats.tables.sheet import shown
-from dtref.formats.tables.source import naming, open_source
+from dtref.formats.tables.source import Source, open_source
 from dtref.trees import Table, Tree
 from dtref.trees.packed import routes_of
 from dtref.trees.predict import all_channels
@@ -37,29 +37,41 @@ def read_table(
     >>> len(table), table.target.name, table.column("Wind").labels
     (14, 'PlayTennis', ('Strong', 'Weak'))
     """
-    with naming(source):
-        file = open_source(source, encoding, delimiter, missing, sheet)
-        if len(file.names) < 2:
-            raise InputError(
-                f"there is only one column, {shown(''.join(file.names))}, and a table needs a"
-                " feature and a target; pass --delimiter if it should be split"
-            )
-        ignored, categories = find_names(ignore, file.names), find_names(categorical, file.names)
-        weight = None if weight is None else find_name(weight, file.names)
-        names = [name for name in file.names if name not in ignored and name != weight]
-        if not names:
-            raise InputError("every column is ignored")
-        target = names[-1] if target is None else find_name(target, file.names)
-        if target not in names:
-            raise InputError(f"the target {shown(target)} cannot also be ignored or be the weight")
-        if weight is not None and file.weights is not None:
-            raise InputError("its rows have weights of their own, so --weight cannot be used")
-        columns = {
-            name: file.column(name, "codes" if name in categories else "detect", name == target)
-            for name in names
-        }
-        weights = file.weights if weight is None else file.column(weight, "numbers", False)
-        return Table.of(columns, target, weights, categorical=categories & set(names))
+    with open_source(source, encoding, delimiter, missing, sheet) as file:
+        return table_in(file, target, ignore, categorical, weight)
+
+
+def table_in(
+    file: Source,
+    target: str | None,
+    ignore: Iterable[str],
+    categorical: Iterable[str],
+    weight: str | None,
+    usual_target: str | None = None,
+) -> Table:
+    """The table in an open file. If `usual_target` is among its columns, that is the default."""
+    if len(file.names) < 2:
+        raise InputError(
+            f"there is only one column, {shown(''.join(file.names))}, and a table needs a"
+            " feature and a target; pass --delimiter if it should be split"
+        )
+    ignored, categories = find_names(ignore, file.names), find_names(categorical, file.names)
+    weight = None if weight is None else find_name(weight, file.names)
+    names = [name for name in file.names if name not in ignored and name != weight]
+    if not names:
+        raise InputError("every column is ignored")
+    default = usual_target if usual_target in names else names[-1]
+    target = default if target is None else find_name(target, file.names)
+    if target not in names:
+        raise InputError(f"the target {shown(target)} cannot also be ignored or be the weight")
+    if weight is not None and file.weights is not None:
+        raise InputError("its rows have weights of their own, so --weight cannot be used")
+    columns = {
+        name: file.column(name, "codes" if name in categories else "detect", name == target)
+        for name in names
+    }
+    weights = file.weights if weight is None else file.column(weight, "numbers", False)
+    return Table.of(columns, target, weights, categorical=categories & set(names))
 
 
 def read_rows(
@@ -80,13 +92,17 @@ def read_rows(
     >>> sorted(read_rows(datasets.path("fight"), fit(datasets.load("fight"))))
     ['blood', 'weapon']
     """
-    with naming(source):
-        file = open_source(source, encoding, delimiter, missing, sheet, blank_rows=True)
-        readings = _readings(tree) or dict.fromkeys(file.names[:1], "words")
-        return {
-            feature: file.column(find_name(feature, file.names), reading, False)
-            for feature, reading in readings.items()
-        }
+    with open_source(source, encoding, delimiter, missing, sheet, blank_rows=True) as file:
+        return rows_in(file, tree)
+
+
+def rows_in(file: Source, tree: Tree) -> dict[str, Column]:
+    """The columns of an open file that a tree tests."""
+    readings = _readings(tree) or dict.fromkeys(file.names[:1], "words")
+    return {
+        feature: file.column(find_name(feature, file.names), reading, False)
+        for feature, reading in readings.items()
+    }
 
 
 def _readings(tree: Tree) -> dict[str, Reading]:

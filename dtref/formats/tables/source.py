@@ -38,17 +38,6 @@ class Source:
 
 
 @contextmanager
-def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Put the file's name before the message of any error in its content."""
-    name = "standard input" if path == "-" else os.fspath(path)
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
-
-
 def open_source(
     path: str | os.PathLike[str],
     encoding: str | None,
@@ -56,8 +45,28 @@ def open_source(
     missing: Iterable[str] | None,
     sheet: str | None,
     blank_rows: bool = False,
+) -> Iterator[Source]:
+    """Read a file once. Its name goes before the message of any error inside the block.
+
+    With `blank_rows`, a blank row that data follows is a row of missing values.
+    """
+    name = "standard input" if path == "-" else os.fspath(path)
+    try:
+        yield _parsed(_read(path), encoding, delimiter, missing, sheet, blank_rows)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+
+
+def _parsed(
+    data: bytes,
+    encoding: str | None,
+    delimiter: str | None,
+    missing: Iterable[str] | None,
+    sheet: str | None,
+    blank_rows: bool,
 ) -> Source:
-    """With `blank_rows`, a blank row that data follows is a row of missing values."""
     given = [missing] if isinstance(missing, str) else missing
     absent = None if given is None else frozenset(tidy(given))
 
@@ -69,7 +78,6 @@ def open_source(
             lambda name, reading, spelt: interpret(columns[name], notation, reading, spelt=spelt),
         )
 
-    data = _read(path)
     if data.startswith(_WORKBOOKS):
         from dtref.formats.tables.workbook import read_workbook
 
