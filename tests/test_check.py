@@ -34,6 +34,15 @@ def test_a_right_learner_passes(turn):
     assert result.counts["fit"] > 100
 
 
+def test_rounded_shares_of_rows_at_a_limit_in_the_rules_raise_no_alarm():
+    """In floats, shares of rows that add up to 2 can fall short of it."""
+    plan = Plan(rules=evolve(dtref.C45, min_leaf=2), cases=700, vectors=False)
+    learner = program("c4.5", [], accepts=planted.ACCEPTS)
+    result = run(evolve(learner, greeting=evolve(learner.greeting, ops=("fit",))), plan)
+    assert result.verdict == "conforms"
+    assert "were not sent" in result.notes[0]
+
+
 def test_a_convention_comes_with_options_under_which_the_program_passes():
     learner = program("cart", ["stops-at-zero-gain"], accepts=["numeric"])
     (cause, *_) = run(learner, Plan(cases=20)).failures[0].diagnosis.causes

@@ -21,7 +21,7 @@ from dtref.oracle.check.cases import (
     tupled,
 )
 from dtref.oracle.diagnosis.scores import Candidates, Impurity, gain, gain_ratio, impurity_of
-from dtref.trees import Rules
+from dtref.trees import CART, Rules
 
 Scale = Callable[[int], float]
 """Turns the small whole numbers 0, 1, 2, … into the values of a column."""
@@ -70,7 +70,7 @@ LIMITS = {
     "min_decrease": (0.01037, 0.05037, 0.10037),
     "ccp_alpha": (0.01037, 0.05037, 0.10037),
 }
-_SIZE_LIMITS = ("min_leaf", "min_leaf_rows", "min_split_rows")
+_SIZE_LIMITS = {"min_leaf", "min_leaf_rows", "min_split_rows"}
 
 
 @frozen
@@ -90,20 +90,17 @@ class Scope:
         fitting = 4 if self.rules.feature_precision == "float32" else None
         return SCALES + 2 * EXTREME_SCALES[:fitting] * self.extreme
 
-    def is_set(self, option: str) -> bool:
-        return getattr(self.rules, option) is not None
-
     def is_fair(self, case: FitCase) -> bool:
         """Whether the answer can be judged, however a right program rounds its sums of weights."""
-        if {"max_leaves", "ccp_alpha"} <= case.needs | set(
-            filter(self.is_set, LIMITS)
-        ) and case.options:
+        sent = {name for name, _ in case.options}
+        built_in = {name for name in LIMITS if getattr(self.rules, name) != getattr(CART, name)}
+        if sent and {"max_leaves", "ccp_alpha"} <= sent | built_in:
             return False  # Pruning hides the leaves that counted toward the limit.
-        fractional = self.rules.missing == "fractional" and "missing" in case.needs
+        limits = sent if self.rules.tolerance else sent | built_in  # A tolerance absorbs rounding.
+        if self.rules.missing == "fractional" and "missing" in case.needs and limits & _SIZE_LIMITS:
+            return False
         inexact = any(weight * 1024 % 1 for weight in case.weights or ())
-        return not (fractional and case.needs & {*_SIZE_LIMITS}) and not (
-            inexact and "min_leaf" in case.needs and not self.extreme
-        )
+        return self.extreme or not (inexact and "min_leaf" in limits)
 
 
 def fit_case(random: Random, scope: Scope, most_rows: int = MOST_ROWS) -> FitCase:

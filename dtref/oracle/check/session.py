@@ -45,10 +45,12 @@ class Session:
         self._random = Random(f"{plan.seed} {op}")
         self._new: list[Outcome] = []
         """The failures that are not listed as known."""
+        self._withheld = False
 
     def request(self, case: Case) -> Message:
         settings = self.plan.settings(self._scope.accepts) if self.op == "fit" else {}
-        return case.request() | settings | case.request()
+        own = case.request()
+        return own | {name: value for name, value in settings.items() if name not in own}
 
     def examine(self, case: Case) -> Outcome:
         if case not in self.outcomes:
@@ -103,6 +105,9 @@ class Session:
         search_for(fit_cases(self._scope), fails, examples, self.plan.seed)
 
     def _try(self, case: Case) -> bool:
+        if isinstance(case, FitCase) and not self._scope.is_fair(case):
+            self._withheld = True
+            return False
         self.drawn.append(outcome := self.examine(case))
         if new := outcome.failed and outcome.name not in self.plan.known:
             self._new.append(outcome)
@@ -190,6 +195,11 @@ class Session:
         return vectors + sorted({outcome.name for outcome in self.drawn if outcome.failed})
 
     def notes(self) -> Iterator[str]:
+        if self._withheld:
+            yield (
+                "fit: tables whose missing values or weights add up inexactly were not sent, as"
+                " rounding would decide the limit on sizes. Check once more without that limit."
+            )
         for status in ("unsupported", "undecided"):
             reasons = Counter(o.reason for o in self.outcomes.values() if o.status == status)
             if reasons:
