@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from attrs import evolve
 from hypothesis import find, given
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtref
@@ -34,6 +35,17 @@ def test_an_exception_is_shown_with_its_line():
     failed = failure(gini=lambda counts: planted.gini(counts) + 0 / min(counts))
     assert "ZeroDivisionError" in str(failed)
     assert "0 / min(counts)" in str(failed)
+
+
+def test_an_estimator_that_has_no_length_until_it_is_fitted():
+    forest = RandomForestClassifier(1, bootstrap=False, max_features=None, random_state=0)
+    result = check(forest, "sklearn", accepts=["numeric"], cases=0)
+    assert (result.program, result.verdict) == ("RandomForestClassifier", "conforms")
+
+
+def test_a_class_in_place_of_an_estimator_is_refused():
+    with pytest.raises(dtref.InputError, match=r"DecisionTreeClassifier\(\), not its class"):
+        check(DecisionTreeClassifier)
 
 
 def test_code_that_supports_nothing_has_not_passed():

@@ -68,6 +68,8 @@ def as_program(
             raise InputError(f"{name} must be a function, not {type(function).__name__}")
     answerers = {name: _measuring(function) for name, function in measures.items()}
     abilities: list[str] = []
+    if isinstance(learner, type) and hasattr(learner, "fit"):
+        raise InputError(f"pass an estimator such as {learner.__name__}(), not its class")
     if hasattr(learner, "fit"):
         answerers["fit"], abilities = _estimating(learner), _abilities(learner)
     elif callable(learner):
@@ -81,7 +83,7 @@ def as_program(
             "nothing to check: pass a learner, or a measure such as entropy=my_entropy"
         )
     abilities.append("categorical" if rules.numbers == "multiway" else "numeric")
-    subject = learner or next(iter(measures.values()))
+    subject = next(iter(measures.values())) if learner is None else learner
     name = getattr(subject, "__name__", type(subject).__name__)
     declared = frozenset(abilities if accepts is None else accepts)
     return Functions(Hello(name, tuple(answerers), declared), answerers)
