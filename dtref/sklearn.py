@@ -64,10 +64,12 @@ class _DecisionTree(BaseEstimator):  # type: ignore[misc]
             "min_leaf_rows": self.min_samples_leaf,
             "max_leaves": self.max_leaf_nodes,
             "min_decrease": self.min_impurity_decrease,
-            "ccp_alpha": self.ccp_alpha or None,  # As in scikit-learn, 0 prunes nothing.
         }
+        changes = {name: value for name, value in changes.items() if value is not None}
+        if self.ccp_alpha is not None:
+            changes["ccp_alpha"] = self.ccp_alpha or None  # As in scikit-learn, 0 prunes nothing.
         base = self._default_rules if self.rules is None else as_rules(self.rules)
-        rules = evolve(base, **{key: value for key, value in changes.items() if value is not None})
+        rules = evolve(base, **changes)
         if rules.task != self._default_rules.task:
             raise InputError(f"a {type(self).__name__} cannot use the criterion {rules.criterion}")
         return rules
@@ -127,8 +129,9 @@ def _has_text(X: Any) -> bool:
 class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):  # type: ignore[misc]
     """An exact classification tree. `rules` is a preset's name or a `Rules`, CART by default.
 
-    The other parameters mean what they do in scikit-learn; `None` leaves the rules' own value.
-    Text columns and pandas categories are categorical. `tree_` is a `dtref.Tree`.
+    The other parameters mean what they do in scikit-learn, but sizes are counts and never shares;
+    `None` leaves the rules' own value. Text columns and pandas categories are categorical. `tree_`
+    is a `dtref.Tree`.
 
     >>> model = DecisionTreeClassifier(rules="id3").fit([["sun"], ["rain"]], ["out", "in"])
     >>> model.predict([["rain"]]).tolist()

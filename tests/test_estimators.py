@@ -45,6 +45,12 @@ def test_it_agrees_with_scikit_learn_where_nothing_ties(criterion):
         np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-15)
 
 
+def test_an_alpha_of_zero_prunes_nothing_whatever_the_rules_say():
+    rules = dtref.Rules(ccp_alpha=1)
+    models = [DecisionTreeClassifier(rules=rules, ccp_alpha=alpha) for alpha in (None, 0)]
+    assert [model.fit([[0], [1]], [0, 1]).get_n_leaves() for model in models] == [1, 2]
+
+
 def test_id3_and_c45_work_in_a_grid_search():
     X, y = datasets.load_iris(return_X_y=True)
     steps = make_pipeline(
