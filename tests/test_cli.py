@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 from fractions import Fraction
@@ -138,6 +139,20 @@ def test_audit_json_gives_the_finding():
     assert (found["verdict"], first["kind"]) == ("faulty", "suboptimal-split")
     assert (first["chosen"]["feature"], first["best"][0]["feature"]) == ("Wind", "Outlook")
     assert first["shortfall"]["float"] == pytest.approx(0.2467498197744391 - 0.0481270304082694)
+
+
+@pytest.mark.parametrize("name", ["Row id", "it's $(id); x", "last, first", '"a" b'])
+@pytest.mark.parametrize(("option", "cells"), [("--ignore", "abcd"), ("--categorical", "aAbb")])
+def test_a_suggested_option_can_be_pasted_into_a_shell(name, option, cells):
+    with open("t.csv", "w", newline="") as file:
+        csv.writer(file).writerows([(name, "x", "y"), *zip(cells, "uuuv", "pqpq", strict=True)])
+    first = run("fit", "t.csv", "--delimiter", ",")
+    advice = (first.out + first.err).partition(option)[2].partition(" if its values")[0]
+    (argument,) = shlex.split(advice)
+    assert next(csv.reader([argument])) == [name]
+    again = run("fit", "t.csv", "--delimiter", ",", option, argument)
+    assert again.code == 0
+    assert option not in again.out
 
 
 def test_predictions_line_up_with_the_rows_when_one_is_empty():

@@ -11,6 +11,7 @@ from dtref.exact import Exact, Rational, decimals, exact, spell
 from dtref.exact.logsum import lift
 from dtref.exact.real import approximate
 from dtref.formats.settings import describe_rules
+from dtref.formats.tables.sheet import as_argument
 from dtref.trees import Cut, Groups, Rules, Table, Tree
 from dtref.trees.tree import Test
 
@@ -172,7 +173,7 @@ def identifier_notes(table: Table, winners: Iterable[tuple[str, bool]]) -> list[
     names = dict.fromkeys(name for name, cut in winners if names_rows(table.column(name), cut))
     return [
         f"Note: {name} differs in every row, and wins a split. If it only names the rows, it says"
-        f" nothing about new ones: leave it out with --ignore {name}"
+        f" nothing about new ones: leave it out with --ignore {as_argument(name)}"
         for name in list(names)[:3]
     ]
 

@@ -15,7 +15,7 @@ from toolz import groupby
 from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.formats.tables.numerals import Mark, is_numeral, non_numbers, numbers, shows_mark
-from dtref.formats.tables.sheet import Texts, shown
+from dtref.formats.tables.sheet import Texts, as_argument, shown
 
 Reading: TypeAlias = Literal["detect", "numbers", "words", "either", "codes"]
 """How to read a column. `either` is numbers if all its values are, and else words, unquestioned.
@@ -119,7 +119,7 @@ def _settled_mark(column: Texts, notation: Notation, fitting: Mark, absent: Set[
 
 def _check_categories(column: Texts, absent: Set[str], words: Set[str], mark: Mark) -> None:
     """Refuse a column that is more likely numbers, or categories, with a slip in it."""
-    keep = f"pass --categorical {shown(column.name)} if its values are categories as written"
+    keep = f"pass --categorical {as_argument(column.name)} if its values are categories as written"
     counts: Counter[str] = Counter()
     for text, size in zip(column.texts, np.bincount(column.codes).tolist(), strict=True):
         if text not in absent:

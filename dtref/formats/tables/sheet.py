@@ -1,6 +1,7 @@
 """Cells as text, before anything is decided about what they mean."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -65,6 +66,16 @@ class Texts:
 def shown(text: str) -> str:
     """A cell, quoted and cut short for a message."""
     return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def as_argument(name: str) -> str:
+    """A column's name as it is typed in a shell, after an option that takes a list of names.
+
+    >>> print(as_argument("Day"), as_argument("Row id"), as_argument("a,b"))
+    Day 'Row id' '"a,b"'
+    """
+    doubled = name.replace('"', '""')
+    return shlex.quote(f'"{doubled}"' if "," in name or '"' in name else name)
 
 
 def tidy(texts: Iterable[str]) -> list[str]:
