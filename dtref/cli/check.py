@@ -13,7 +13,7 @@ import typer
 from attrs import asdict, frozen
 from typer import Argument, Option
 
-from dtref.cli.options import AsJson, RuleOptions, StyleOptions
+from dtref.cli.options import AsJson, RuleOptions, StyleOptions, option
 from dtref.cli.output import VERDICT_EXITS, check_outputs, emit, emit_json, progress_bar, remark
 from dtref.errors import InputError
 from dtref.present.text import as_text
@@ -22,21 +22,17 @@ from dtref.trees import CART
 FAILURE_FILE = Path("dtref-failure.json")
 
 
-def _option(flag: str, metavar: str, help: str) -> Any:
-    return Option(flag, metavar=metavar, help=help, show_default=False)
-
-
 @frozen
 class SearchOptions:
-    seed: Annotated[int | None, _option("--seed", "N", "Selects the cases. [default: 0]")] = None
-    cases: Annotated[int | None, _option("--cases", "N", "Tables to draw. [default: 1500]")] = None
-    seconds: Annotated[float | None, _option("--seconds", "S", "Search this long instead.")] = None
+    seed: Annotated[int | None, option("--seed", "N", "Selects the cases. [default: 0]")] = None
+    cases: Annotated[int | None, option("--cases", "N", "Tables to draw. [default: 1500]")] = None
+    seconds: Annotated[float | None, option("--seconds", "S", "Search this long instead.")] = None
     extreme: Annotated[
         bool, Option("--extreme", help="Add adjacent floats, overflow and huge counts.")
     ] = False
-    base: Annotated[str | None, _option("--base", "B", "Of the measures: 2, e or 10.")] = None
+    base: Annotated[str | None, option("--base", "B", "Of the measures: 2, e or 10.")] = None
     tolerance: Annotated[
-        float | None, _option("--tolerance", "T", "Of the measures. [default: 1e-10]")
+        float | None, option("--tolerance", "T", "Of the measures. [default: 1e-10]")
     ] = None
 
     def given(self) -> dict[str, Any]:
@@ -47,15 +43,15 @@ class SearchOptions:
 
 @frozen
 class CheckFiles:
-    replay: Annotated[Path | None, _option("--replay", "FILE", "Ask only its failures.")] = None
+    replay: Annotated[Path | None, option("--replay", "FILE", "Ask only its failures.")] = None
     save: Annotated[
         Path | None,
-        _option("--save", "FILE", f"Write the JSON report. [default, on failure: {FAILURE_FILE}]"),
+        option("--save", "FILE", f"Write the JSON report. [default, on failure: {FAILURE_FILE}]"),
     ] = None
-    junit: Annotated[Path | None, _option("--junit", "FILE", "Write a JUnit report.")] = None
-    known: Annotated[Path | None, _option("--known", "FILE", "Allow these failures.")] = None
+    junit: Annotated[Path | None, option("--junit", "FILE", "Write a JUnit report.")] = None
+    known: Annotated[Path | None, option("--known", "FILE", "Allow these failures.")] = None
     save_known: Annotated[
-        Path | None, _option("--save-known", "FILE", "List all that fails, for --known.")
+        Path | None, option("--save-known", "FILE", "List all that fails, for --known.")
     ] = None
 
 

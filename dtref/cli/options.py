@@ -32,7 +32,8 @@ from dtref.trees import PRESETS, Rules, Table
 from dtref.trees.presets import as_rules
 
 
-def _text(flag: str, metavar: str, help: str) -> Any:
+def option(flag: str, metavar: str, help: str) -> Any:
+    """An option that takes a value. Its help states the default, if there is one to state."""
     return Option(flag, metavar=metavar, help=help, show_default=False)
 
 
@@ -57,7 +58,7 @@ Levels: TypeAlias = Annotated[
     int | None, Option("--levels", metavar="N", min=1, help="Show so many levels of tests.")
 ]
 Validation: TypeAlias = Annotated[
-    str | None, _text("--validation", "FILE", "Rows for reduced-error pruning.")
+    str | None, option("--validation", "FILE", "Rows for reduced-error pruning.")
 ]
 
 
@@ -65,12 +66,12 @@ Validation: TypeAlias = Annotated[
 class FileOptions:
     """How the cells of a file are read."""
 
-    encoding: Annotated[str | None, _text("--encoding", "NAME", "Such as utf-8 or gbk.")] = None
-    delimiter: Annotated[str | None, _text("--delimiter", "CHAR", "Such as ; or tab.")] = None
+    encoding: Annotated[str | None, option("--encoding", "NAME", "Such as utf-8 or gbk.")] = None
+    delimiter: Annotated[str | None, option("--delimiter", "CHAR", "Such as ; or tab.")] = None
     missing: Annotated[
-        list[str] | None, _text("--missing", "A,B", "The cells that mean a missing value.")
+        list[str] | None, option("--missing", "A,B", "The cells that mean a missing value.")
     ] = None
-    sheet: Annotated[str | None, _text("--sheet", "NAME", "The sheet of a workbook.")] = None
+    sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None
 
     def open(self, source: str, blank_rows: bool = False) -> AbstractContextManager[Source]:
         missing = None if self.missing is None else _items(self.missing)
@@ -84,13 +85,13 @@ class TableOptions:
     """What each column is for."""
 
     target: Annotated[
-        str | None, _text("--target", "NAME", "The column to predict. [default: the last]")
+        str | None, option("--target", "NAME", "The column to predict. [default: the last]")
     ] = None
-    ignore: Annotated[list[str] | None, _text("--ignore", "A,B", "Columns to leave out.")] = None
+    ignore: Annotated[list[str] | None, option("--ignore", "A,B", "Columns to leave out.")] = None
     categorical: Annotated[
-        list[str] | None, _text("--categorical", "A,B", "Columns whose numbers are categories.")
+        list[str] | None, option("--categorical", "A,B", "Columns whose numbers are categories.")
     ] = None
-    weight: Annotated[str | None, _text("--weight", "NAME", "The column of row weights.")] = None
+    weight: Annotated[str | None, option("--weight", "NAME", "The column of row weights.")] = None
     file: FileOptions = FileOptions()
 
     def read(self, source: str, usual_target: str | None = None) -> Table:
@@ -123,22 +124,22 @@ def _items(lists: list[str] | None) -> list[str]:
 class RuleOptions:
     """A preset, and changes to it."""
 
-    rules: Annotated[str | None, _text("--rules", "NAME", f"{', '.join(PRESETS)}.")] = None
+    rules: Annotated[str | None, option("--rules", "NAME", f"{', '.join(PRESETS)}.")] = None
     criterion: Annotated[
         str | None,
-        _text(
+        option(
             "--criterion",
             "NAME",
             "entropy, gain_ratio, gini, misclassification, squared_error, absolute_error, poisson.",
         ),
     ] = None
-    max_depth: Annotated[str | None, _text("--max-depth", "N", "The most tests on a path.")] = None
+    max_depth: Annotated[str | None, option("--max-depth", "N", "The most tests on a path.")] = None
     min_leaf: Annotated[
-        str | None, _text("--min-leaf", "N", "The fewest rows, or least weight, in a branch.")
+        str | None, option("--min-leaf", "N", "The fewest rows, or least weight, in a branch.")
     ] = None
     unpruned: Annotated[bool, Option("--unpruned", help="Leave out the rules' pruning.")] = False
     settings: Annotated[
-        list[str] | None, _text("--set", "KEY=VALUE", "Change any other rule. May be repeated.")
+        list[str] | None, option("--set", "KEY=VALUE", "Change any other rule. May be repeated.")
     ] = None
 
     def changes(self) -> dict[str, Any]:
@@ -203,9 +204,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     def spread(taker: Callable[..., Any]) -> list[inspect.Parameter]:
         return [
-            option.replace(kind=option.KEYWORD_ONLY)
+            part.replace(kind=part.KEYWORD_ONLY)
             for each in inspect.signature(taker).parameters.values()
-            for option in (spread(each.annotation) if attrs.has(each.annotation) else [each])
+            for part in (spread(each.annotation) if attrs.has(each.annotation) else [each])
         ]
 
     def call(taker: Callable[..., Any], given: dict[str, Any]) -> Any:
@@ -223,5 +224,5 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     options = spread(command)
     gathered.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {option.name: option.annotation for option in options}
+    gathered.__annotations__ = {each.name: each.annotation for each in options}
     return gathered

@@ -101,15 +101,19 @@ def measure(name: str, *axes: str, scaled: bool = False) -> Term:
         table = case.table(*axes)
         return library.measure(name)(_times(table, case.factor) if scaled else table)
 
-    typeset, mark = symbol if len(symbol) == 1 else rf"\operatorname{{{symbol}}}", "_k" * scaled
+    mark = "_k" * scaled
     return Term(
         f"{symbol}{mark}({inside})",
-        f"{typeset}{mark}({inside})".replace("|", r" \mid "),
+        f"{_typeset(symbol)}{mark}({inside})".replace("|", r" \mid "),
         value,
         "".join(axes) + "k" * scaled,
         frozenset({name}),
         None if scaled else entropies,
     )
+
+
+def _typeset(symbol: str) -> str:
+    return symbol if len(symbol) == 1 else rf"\operatorname{{{symbol}}}"
 
 
 def _times(table: Any, factor: Number) -> Any:
@@ -142,7 +146,6 @@ def of_shares(text: str, latex: str, formula: Callable[[list[Number], Arithmetic
 def average(name: str, *, of_values: bool = False) -> Term:
     """A measure of Y at each value of X, weighted by the probability of that value."""
     symbol = "Var" if of_values else _NOTATION[name][0]
-    typeset = symbol if len(symbol) == 1 else rf"\operatorname{{{symbol}}}"
 
     def value(case: Case, library: Library) -> Number:
         total, leading = sum(case.table("X")), [list(case.values)] * of_values
@@ -153,7 +156,7 @@ def average(name: str, *, of_values: bool = False) -> Term:
 
     return Term(
         f"Σ p(x)·{symbol}(Y|X=x)",
-        rf"\sum_x p(x)\,{typeset}(Y \mid X=x)",
+        rf"\sum_x p(x)\,{_typeset(symbol)}(Y \mid X=x)",
         value,
         "XY" + "v" * of_values,
         frozenset({name}),

@@ -73,7 +73,7 @@ def pruning_blocks(
         taken = shown = list(group)
         if len(taken) > MOST_STEPS and not style.full:
             nearest = set(sorted(taken, key=lambda s: (s.action == "keep", s.node))[:MOST_STEPS])
-            shown = [step for step in taken if step in nearest][:MOST_STEPS]
+            shown = [step for step in taken if step in nearest]
         title, account = _method(method, rules)
         keys = [key for key in _COSTS if any(getattr(step, key) is not None for step in shown)]
         yield Heading(title, 3)

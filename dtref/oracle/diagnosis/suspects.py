@@ -101,14 +101,13 @@ def _dialects(rules: Rules) -> Iterator[Suspect]:
 
 def _preset(name: str, preset: Rules) -> Suspect:
     def adopted(rules: Rules) -> Rules:
-        kept = ("max_depth", "max_leaves", "ccp_alpha")
-        kept += tuple(n for n in _PRECISIONS if getattr(preset, n) == "exact")  # type: ignore[assignment]
+        kept = ["max_depth", "max_leaves", "ccp_alpha"]
+        kept += [
+            n for n in ("feature_precision", "target_precision") if getattr(preset, n) == "exact"
+        ]
         return evolve(preset, **{setting: getattr(rules, setting) for setting in kept})
 
     return Suspect(f"it follows the rules {name}", adopted, legitimate=True, family="preset")
-
-
-_PRECISIONS = ("feature_precision", "target_precision")
 
 
 def _misreadings() -> Iterator[Suspect]:

@@ -117,7 +117,7 @@ class _Trial:
         if len(one.table) > QUICK_ROWS and {f.kind for f in report.findings} == {"early-stop"}:
             known.sort(key=lambda s: (*_STOPS, s.family).index(s.family))  # Time may run out.
         # Habits are judged in floats. They can explain nothing that floats cannot see.
-        faithful = Suspect("", habits=(("gives_up", False),))
+        faithful = Suspect("", habits=(("gives_up", False),))  # The default: no habit at all.
         if all(self._explains(faithful, failure) for failure in self._failures):
             known = [suspect for suspect in known if not suspect.habits]
         families: set[str] = set()
@@ -125,9 +125,8 @@ class _Trial:
             if (suspect.family or suspect.text) not in families and self._explains_all(suspect):
                 families |= {suspect.family or suspect.text}
                 yield suspect
-        if (
-            families or len(self._failures) < 3
-        ):  # Two causes can be made to fit almost any one tree.
+        # Two causes can be made to fit almost any one tree.
+        if families or len(self._failures) < 3:
             return
         sample = self._failures[:: 1 + len(self._failures) // 10]
         shares = {s: sum(self._explains(s, failure) for failure in sample) for s in known}
