@@ -9,8 +9,8 @@ import pytest
 from attrs import evolve
 from flint import arb, ctx
 
-from dtref import CART, J48, PRESETS, Cut, Node, Rules, Table, audit, fit
-from dtref.trees.screen import amounts, scan
+from dtref import CART, J48, PRESETS, Cut, InputError, Node, Rules, Table, audit, fit
+from dtref.trees.screen import amounts, blocks, scan
 from tests.tree_cases import seeds
 
 HUGE = 1e308
@@ -130,6 +130,41 @@ def test_many_batches_and_counting_by_value(preset, monkeypatch):
         assert_same(random, *hurtful(random, preset, (60, 120), max_depth=3))
 
 
+@pytest.fixture
+def small_blocks(monkeypatch):
+    for name, value in {
+        "LEAST_CUTS": 0,
+        "LEAST_WIDTH": 0,
+        "LEAST_BLOCK": 3,
+        "MOST_KEPT": 1,
+    }.items():
+        monkeypatch.setattr(blocks, name, value)
+
+
+@pytest.mark.parametrize("preset", ["c4.5", "cart", "cart-multiway", "j48", "sklearn", "rpart"])
+def test_ruling_out_blocks_of_cuts(preset, small_blocks):
+    for seed in seeds(15):
+        random = Random(f"blocks {preset} {seed}")
+        assert_same(random, *hurtful(random, preset, (14, 30, 60), max_depth=3))
+
+
+def noisy_tables(classes):
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(50, 3)).round(2)
+        y = (X[:, 0] + random.normal(size=50)).argsort().argsort() * classes // 50
+        X[random.random(X.shape) < 0.1 * (seed % 3)] = np.nan
+        yield Table.of(X, y), evolve([CART, J48][seed % 2], max_depth=1, pruning="none")
+
+
+@pytest.mark.parametrize("classes", [2, 3, 5])
+def test_the_best_cut_inside_a_block_is_kept_by_the_bound(classes, small_blocks, monkeypatch):
+    right = [fit(*case, screen=False) for case in noisy_tables(classes)]
+    assert [fit(*case) for case in noisy_tables(classes)] == right
+    monkeypatch.setattr(blocks, "_extremes", lambda low, high, whole: [(high, whole - high)])
+    assert [fit(*case) for case in noisy_tables(classes)] != right
+
+
 def test_a_limit_on_leaves_under_a_tolerance():
     """Here a node's best splits differ in gain by enough to change the order of growth."""
     random = Random("cart-multiway 21")
@@ -192,6 +227,18 @@ def test_targets_near_the_ends_of_the_floats(scale):
     assert (tree.nodes[0].test.threshold, tree.leaf_count) == (2.5, 5)
 
 
+def test_a_window_too_wide_for_floats_keeps_only_allowed_cuts():
+    table = Table.of([[1], [2], [3]], [y * 10**400 for y in (1, 2, 5)])
+    report = audit(Fraction(8 * 10**400, 3), table, evolve(PRESETS["cart-regression"], tolerance=1))
+    assert [finding.kind for finding in report.findings] == ["early-stop"]
+
+
+def test_a_gap_cannot_be_kept_between_numbers_too_large_for_floats():
+    table = Table.of([[x * 10**400] for x in (1, 2, 3)], list("abb"))
+    with pytest.raises(InputError, match="too large for a min_gap"):
+        fit(table, Rules(min_gap=1e-15))
+
+
 @pytest.mark.parametrize("preset", ["cart", "c4.5"])
 def test_thresholds_that_all_gain_nothing_go_to_the_lowest(preset):
     squares = [[x, y] for x in range(24) for y in range(24)]
@@ -212,8 +259,7 @@ def test_many_categories_with_close_and_equal_means(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_skipping_cuts_inside_long_runs_of_one_class(seed):
-    """The limits rule out the cuts at the changes of class, so the best lies inside a run."""
+def test_a_limit_on_size_can_put_the_best_cut_inside_a_run_of_one_class(seed):
     random = np.random.default_rng(seed)
     X = random.permuted(np.tile(np.arange(1500.0), (3, 1)), axis=1).T // [1, 1, 1 + seed % 3]
     y = (X[:, 0] < 5 + seed) | (random.random(1500) < 0.004)

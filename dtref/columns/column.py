@@ -97,10 +97,13 @@ class Column:
             return frozen_array(np.array([approximate(level) for level in self.levels], float))
         return self.levels if self.levels.dtype.kind == "f" else self.levels.astype(float)
 
-    def doubles(self, codes: Array) -> Array:
-        """The binary64 nearest to the exact value of each of these levels."""
-        floats: Array = self.floats[codes]
-        return floats if floats.dtype == np.float64 else floats.astype(str).astype(float)
+    @cached_property
+    def doubles(self) -> Array:
+        """The binary64 nearest to the exact value of each numeric level."""
+        floats = self.floats
+        return (
+            floats if floats.dtype == np.float64 else frozen_array(floats.astype(str).astype(float))
+        )
 
     @cached_property
     def integers(self) -> tuple[Array, int]:
@@ -124,7 +127,7 @@ class Column:
 
     @cached_property
     def _answers(self) -> dict[object, Any]:
-        """What `rank` and `first_beyond` have already worked out."""
+        """What `rank` and `steps_beyond` have already worked out."""
         return {}
 
     def rank(self, threshold: Rational, *, strict: bool = False) -> int:
@@ -140,28 +143,35 @@ class Column:
             self._answers[question] = search(range(high), threshold, low, key=self.number)
         return int(self._answers[question])
 
-    def first_beyond(self, gap: float, precision: Precision) -> Array | None:
-        """For each code, the first that is more than the gap above it, in binary floats.
+    def steps_beyond(self, gap: float, precision: Precision) -> Array | None:
+        """For each code, how far on the first is that is over the gap above it, in binary floats.
 
         It is `None` if that is always the next.
         """
         if (gap, precision) not in self._answers:
-            codes = np.arange(len(self.levels))
-            values = self.doubles(codes).astype("float32" if precision == "float32" else "float64")
-            firsts = values.searchsorted(values + values.dtype.type(gap), "right")
-            crowded = (firsts > codes + 1).any()
-            self._answers[gap, precision] = (
-                np.append(firsts, 0).astype(np.int32) if crowded else None
-            )
+            with np.errstate(over="ignore"):
+                values = self.doubles.astype("float32" if precision == "float32" else "float64")
+            if not np.isfinite(values).all():
+                raise InputError(f"column {self.name!r} holds a number too large for a min_gap")
+            beyond = values + values.dtype.type(gap)
+            crowded = (values[1:] <= beyond[:-1]).nonzero()[0]
+            far = values.searchsorted(beyond.take(crowded), "right") - crowded
+            steps = np.ones(len(values) + 1, dtype=np.min_scalar_type(far.max(initial=1)))
+            steps[crowded] = far
+            self._answers[gap, precision] = steps if len(crowded) else None
         answer: Array | None = self._answers[gap, precision]
         return answer
 
     def take(self, rows: Array) -> "Column":
         """The given rows, with only the levels that they use."""
         codes = self.codes[rows]
-        used = np.bincount(codes, minlength=self.missing_code + 1) > 0
-        renumbered: Array = (np.cumsum(used) - used).astype(np.int32)
+        used, renumbered = (
+            np.zeros(self.missing_code + 1, bool),
+            np.empty(self.missing_code + 1, np.int32),
+        )
+        used[codes] = True
         kept = np.flatnonzero(used[:-1])
+        renumbered[kept], renumbered[-1] = np.arange(len(kept)), len(kept)
         spellings = self.spellings and tuple(self.spellings[code] for code in kept)
         return evolve(self, levels=self.levels[kept], codes=renumbered[codes], spellings=spellings)
 

@@ -70,6 +70,8 @@ def prediction(tally: Tally, rules: Rules) -> Label:
 
 def plurality(counts: Sequence[Rational], rules: Rules) -> int:
     """The place of the largest count."""
+    if all(type(count) is int for count in counts) and rules.tolerance < 1:
+        return counts.index(max(counts))
     return first_best(range(len(counts)), counts.__getitem__, rules.tolerance) or 0
 
 

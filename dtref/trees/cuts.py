@@ -1,5 +1,6 @@
 """The thresholds at which a numeric feature may be split."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import pairwise
@@ -34,6 +35,8 @@ def has_thresholds(column: Column, rules: Rules) -> bool:
 
 def midpoint(column: Column, low: int, high: int) -> Rational:
     """Halfway between two levels."""
+    if low == high:
+        return column.number(low)
     return exact(Fraction(column.number(low) + column.number(high), 2))
 
 
@@ -56,8 +59,8 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
     sides: dict[int | None, Array] = {None: large_enough(left)}
     if levels[-1] == column.missing_code:
         sides = {0: large_enough(left + sizes[:, -1:]), 1: large_enough(left)}
-    firsts = first_apart(column, rules)
-    apart = highs >= (0 if firsts is None else firsts.take(lows))
+    steps = steps_apart(column, rules)
+    apart = highs - lows >= (1 if steps is None else steps.take(lows))
     return [
         (low, high, side)
         for place, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True))
@@ -66,11 +69,11 @@ def allowed_cuts(sample: Sample, column: Column, rules: Rules) -> list[tuple[int
     ]
 
 
-def first_apart(column: Column, rules: Rules) -> Array | None:
-    """For each code, the first that a threshold may separate from it; `None` if any may be."""
+def steps_apart(column: Column, rules: Rules) -> Array | None:
+    """How far above each code another must be for a threshold to part them; `None` if always 1."""
     if not rules.min_gap or column.kind != "numeric":
         return None
-    return column.first_beyond(approximate(rules.min_gap), rules.feature_precision)
+    return column.steps_beyond(approximate(rules.min_gap), rules.feature_precision)
 
 
 def cut_between(column: Column, low: int, high: int, missing: int | None, rules: Rules) -> Cut:
@@ -91,21 +94,21 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
     return low, low
 
 
-@np.errstate(over="ignore")
 def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
     """The level that Weka takes for the largest that is not above the midpoint.
 
     It scans the rows in order, in binary64, and takes a value that is less than the tolerance above
     the midpoint if it is more than the tolerance above the last one taken.
     """
-    values = column.doubles(np.arange(low, high + 1))
-    below = int(np.count_nonzero(values[1:-1] - (values[0] / 2 + values[-1] / 2) < tolerance))
-    last = top = low + below
-    while top and np.diff(column.doubles(np.array([top - 1, top])))[0] <= tolerance:
+    value = column.doubles.item
+    middle = value(low) / 2 + value(high) / 2
+    above = bisect_left(range(high), True, low + 1, key=lambda c: value(c) - middle >= tolerance)
+    last = top = above - 1
+    while top and value(top) - value(top - 1) <= tolerance:
         top -= 1
     if top < last:  # These levels are too close for Weka to order, so the order of the rows tells.
         close = column.codes[(column.codes >= top) & (column.codes <= last)]
         best = -np.inf
-        for code, value in zip(close.tolist(), column.doubles(close).tolist(), strict=True):
-            top, best = (code, value) if value - best > tolerance else (top, best)
+        for code in close.tolist():
+            top, best = (code, value(code)) if value(code) - best > tolerance else (top, best)
     return int(top)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dtref.columns import Array
-from dtref.trees.keys import sum_by
+from dtref.trees.keys import ranges, sum_by
 from dtref.trees.limits import early_stops
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN, Sample
@@ -83,10 +83,7 @@ class Frontier:
 
     def places(self, nodes: Array) -> Array:
         """Where the rows of the given nodes are, one node after another."""
-        sizes = self.sizes.take(nodes)
-        shifts = (self.ends.take(nodes) - sizes.cumsum()).repeat(sizes)
-        places: Array = shifts + np.arange(len(shifts))
-        return places
+        return ranges(self.starts.take(nodes), self.sizes.take(nodes))
 
     def select(self, nodes: Array) -> "Frontier":
         """The given nodes, in that order, as often as they are given."""
@@ -95,6 +92,19 @@ class Frontier:
         units = None if self.units is None else self.units.take(nodes)
         rows, sizes = self.rows.take(places), self.sizes.take(nodes)
         return Frontier(self.table, rows, sizes, weights, units, self.depth, self.rounded)
+
+    def where(self, chosen: Array) -> "Frontier":
+        """The same nodes, with only some of their rows."""
+        places = chosen.nonzero()[0]
+        sizes = np.diff(places.searchsorted(self.ends), prepend=0)
+        weights = None if self.weights is None else self.weights.take(places)
+        return evolve(self, rows=self.rows.take(places), sizes=sizes, weights=weights)
+
+    def without_empty(self) -> "Frontier":
+        """The nodes that have rows."""
+        filled = self.sizes > 0
+        units = None if self.units is None else self.units[filled]
+        return evolve(self, sizes=self.sizes[filled], units=units)
 
     def total_by(self, keys: Array, size: int) -> Array:
         """The weight, in units, of the rows with each key."""

@@ -31,3 +31,10 @@ def places_by(keys: Array, size: int) -> list[Array]:
         return [(keys == key).nonzero()[0] for key in range(size)]
     order = keys.argsort(kind="stable")
     return np.split(order, keys[order].searchsorted(np.arange(size + 1)))[1:-1]
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The ranges of these sizes from these starts, one after another."""
+    places: Array = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    places += np.arange(len(places))
+    return places

@@ -11,6 +11,7 @@ from dtref.columns import Array, Column, Label
 from dtref.errors import InputError
 from dtref.exact import exact
 from dtref.exact.real import approximate
+from dtref.trees.keys import ranges
 from dtref.trees.sample import UNKNOWN, UNSEEN
 from dtref.trees.tree import Cut, Node
 
@@ -175,6 +176,10 @@ class Routes:
         """Where each node's children begin."""
         firsts: Array = self.arities.cumsum() - self.arities
         return firsts
+
+    def children_of(self, places: Array, arities: Array) -> Array:
+        """The first `arities` children of each of these nodes, one node after another."""
+        return self.children.take(ranges(self.firsts.take(places), arities))
 
     @cached_property
     def _lookup(self) -> Callable[[Array, Array], Array]:

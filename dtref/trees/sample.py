@@ -9,7 +9,6 @@ import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array, Column, Label
-from dtref.columns.column import integer_array
 from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.exact.rational import quotient
@@ -161,4 +160,9 @@ def _scaled(weights: Array, top: int, bottom: int) -> Array:
     """Each weight times `top / bottom`, to the nearest whole number above zero."""
     if top == bottom:
         return weights
-    return integer_array([(2 * w * top + bottom) // (2 * bottom) or 1 for w in weights.tolist()])
+    distinct = np.unique(weights)  # Rows that came the same way weigh the same.
+    scaled = [(2 * w * top + bottom) // (2 * bottom) or 1 for w in distinct.tolist()]
+    small = max(scaled, default=0) * len(weights) < 1 << 62
+    return np.array(scaled, dtype=np.int64 if small else object).take(
+        distinct.searchsorted(weights)
+    )

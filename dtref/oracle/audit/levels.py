@@ -88,12 +88,9 @@ def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
                     own[row] = otherwise if branch is None else branch
         if not arities.any():
             return
-        firsts = (routes.firsts.take(places) - arities.cumsum() + arities).repeat(arities)
-        places = routes.children.take(firsts + np.arange(len(firsts)))
         frontier = frontier.divide(branches, arities, rules)
-        if not frontier.sizes.all():
-            reached = frontier.sizes.nonzero()[0]
-            frontier, places = frontier.select(reached), places.take(reached)
+        places = routes.children_of(places, arities)[frontier.sizes > 0]
+        frontier = frontier.without_empty()
 
 
 _AT_A_LEAF = -3

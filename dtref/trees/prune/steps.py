@@ -11,6 +11,8 @@ from dtref.trees.rules import Rules
 from dtref.trees.sample import Sample, Tally
 from dtref.trees.tree import Node, Tree
 
+Action: TypeAlias = Literal["keep", "prune", "raise"]
+
 
 @frozen
 class Step:
@@ -19,7 +21,7 @@ class Step:
     node: int
     """The place, in the grown tree, of the node whose test is weighed."""
     method: Literal["max_leaves", "collapse", "error-based", "cost-complexity", "reduced-error"]
-    action: Literal["keep", "prune", "raise"]
+    action: Action
     """`raise` puts the heaviest branch in the node's place."""
     as_leaf: Exact | float | None = None
     """The cost as a leaf: training, estimated or validation errors, or a share of the impurity.

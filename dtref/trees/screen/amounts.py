@@ -12,7 +12,7 @@ from dtref.columns import Array, frozen_array
 from dtref.exact.rational import nearest_float
 from dtref.measures.formulas import Arithmetic
 from dtref.trees.criteria import CRITERIA
-from dtref.trees.cuts import first_apart
+from dtref.trees.cuts import steps_apart
 from dtref.trees.frontier import Frontier
 from dtref.trees.rules import Rules
 
@@ -83,8 +83,8 @@ class Amounts:
         return self.every_feature or self.rules.compares_features
 
     @cached_property
-    def first_apart(self) -> list[Array | None]:
-        return [first_apart(column, self.rules) for column in self.frontier.table.features]
+    def steps_apart(self) -> list[Array | None]:
+        return [steps_apart(column, self.rules) for column in self.frontier.table.features]
 
     def impurity(self, sums: Sums) -> Array:
         """The criterion's total impurity, less any term that is the same for every split."""
@@ -95,6 +95,11 @@ class Amounts:
         sums_of_target = parts if self.values is None else [parts[0], 0]
         formula = CRITERIA[self.rules.criterion].formula
         total: Array = formula(sums_of_target, weight, FLOATS)
+        return total
+
+    def loss(self, left: Sums, right: Sums) -> Array:
+        """The total impurity that a two-way split leaves."""
+        total: Array = np.add(self.impurity(left), self.impurity(right), dtype=float)
         return total
 
 

@@ -34,8 +34,6 @@ class Running:
     """The node's own sums, at each position."""
     order: Array | None = None
     """The batch's row at each position, if that was needed."""
-    labels: Array | None = None
-    """The class at each position, if positions are rows."""
 
     def spread(self, by_lane: Array) -> Array:
         """A value for each lane, repeated at each of its positions."""
@@ -235,9 +233,7 @@ class Batch:
                 rest = rest - parts[-1]
             parts.insert(0, rest)
         left = Sums(self._rows_so_far, weight, parts)
-        return Running(
-            features, self.starts, self.sizes, keys, ends, left, self._whole, carried, labels
-        )
+        return Running(features, self.starts, self.sizes, keys, ends, left, self._whole, carried)
 
 
 def _total(keys: Array, amounts: Array | None, size: int) -> Array:

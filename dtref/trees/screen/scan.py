@@ -37,13 +37,15 @@ def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
     if rules.criterion == "absolute_error":
         few[:] = False
     if rules.min_gap:
-        few &= [firsts is None for firsts in batch.amounts.first_apart]
+        few &= [steps is None for steps in batch.amounts.steps_apart]
 
     ways: Array = 2 * table.is_categorical + few
     for way in set(ways.tolist()):
         alike = (ways == way).nonzero()[0]
         cells = len(batch.sizes) * int(widths.take(alike).max()) if way % 2 else len(batch.rows)
-        step = max(1, PIECE_CELLS // cells)
+        # Where blocks rule out most cuts, a position costs little beside the calls for a piece.
+        light = not way % 2 and batch.amounts.labels is not None and batch.classes <= 3
+        step = max(1, PIECE_CELLS * (4 if light else 1) // cells)
         for first in range(0, len(alike), step):
             features = alike[first : first + step]
             running = batch.by_counting if way % 2 else batch.by_sorting

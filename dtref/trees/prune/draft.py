@@ -1,0 +1,73 @@
+"""A tree while pruning moves its branches, and sending rows down it a level at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+from attrs import define, evolve, frozen
+
+from dtref.columns import Array
+from dtref.trees.frontier import Frontier
+from dtref.trees.packed import routes_of
+from dtref.trees.prune.steps import Pruned, Step, as_leaf, rebuilt
+from dtref.trees.routes import Cells, Routes
+from dtref.trees.rules import Rules
+from dtref.trees.table import Table
+from dtref.trees.tree import Node, Tree
+
+
+@frozen(eq=False)
+class Layer:
+    """Some nodes, none of which is under another, and rows at each."""
+
+    places: Array
+    frontier: Frontier
+
+    def select(self, nodes: Array) -> "Layer":
+        return Layer(self.places.take(nodes), self.frontier.select(nodes))
+
+
+@define
+class Draft:
+    """A node keeps its place, and takes over the test and children of any branch raised to it."""
+
+    tree: Tree
+    rules: Rules
+    nodes: list[Node]
+    origins: Array
+    """The place in `tree` of each node's test."""
+    arities: Array
+    routes: Routes
+    route: Callable[[Array, Array], Array]
+
+    @staticmethod
+    def of(tree: Tree, table: Table, rules: Rules) -> "Draft":
+        routes, nodes = routes_of(tree), list(tree.nodes)
+        columns = {column.name: column for column in table.features}
+        cells = Cells.of_columns(columns, routes.channels, len(table))
+        route = routes.router(tree.nodes, cells)
+        return Draft(
+            tree, rules, nodes, np.arange(len(nodes)), routes.arities.copy(), routes, route
+        )
+
+    def make_leaf(self, place: int) -> None:
+        self.nodes[place], self.arities[place] = as_leaf(self.nodes[place]), 0
+
+    def raise_branch(self, place: int, child: int) -> None:
+        branch = self.nodes[child]
+        self.nodes[place] = evolve(self.nodes[place], test=branch.test, children=branch.children)
+        self.origins[place], self.arities[place] = self.origins[child], self.arities[child]
+
+    def branches(self, layer: Layer) -> Array:
+        """The branch that each row takes. The nodes all have tests."""
+        frontier = layer.frontier
+        return self.route(self.origins.take(layer.places).repeat(frontier.sizes), frontier.rows)
+
+    def below(self, layer: Layer, branches: Array) -> Layer:
+        """The children of a layer's nodes, with their rows."""
+        arities = self.arities.take(layer.places)
+        children = self.routes.children_of(self.origins.take(layer.places), arities)
+        return Layer(children, layer.frontier.divide(branches, arities, self.rules))
+
+    def finished(self, steps: list[Step]) -> Pruned:
+        pruned = rebuilt(self.tree, dict(enumerate(self.nodes)), steps)
+        return evolve(pruned, origins=tuple(self.origins.take(pruned.origins).tolist()))
