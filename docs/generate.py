@@ -53,7 +53,7 @@ def headlines() -> str:
     """A few rows of the table of benchmarks."""
     lines = (DOCS / "benchmarks.md").read_text(encoding="utf-8").splitlines()
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:1] == "|"]
-    by_work = {row[0]: row for row in rows}
+    by_work = {row[0]: row for row in rows if len(row) == len(rows[0])}
     return table(by_work["Work"], [by_work[work] for work in HEADLINES])
 
 

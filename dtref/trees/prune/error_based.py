@@ -9,7 +9,7 @@ from attrs import define, field
 from flint import arb, ctx
 
 from dtref.columns import Array
-from dtref.exact import Rational
+from dtref.exact import Rational, exact
 from dtref.exact.rational import quotient
 from dtref.trees.criteria import plurality
 from dtref.trees.frontier import Frontier
@@ -80,7 +80,7 @@ class _Pruner:
             for place, counts, label in zip(
                 layer.places.tolist(), _counts(layer.frontier), labels, strict=True
             ):
-                node, weight = draft.nodes[place], sum(counts)
+                node, weight = draft.nodes[place], exact(sum(counts))
                 if weight:  # With no rows, a node predicts as its parent does.
                     label = draft.tree.classes[plurality(counts, self.rules)]
                 draft.nodes[place] = Node(node.test, node.children, label, weight, counts)
