@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtref
@@ -62,6 +64,46 @@ def test_wekas_tree_goes_on_past_a_blank_line_but_two_are_refused():
     assert dtref.audit(WEKA, table).ok
     with pytest.raises(InputError, match="several"):
         dtref.audit(WEKA * 2, table)
+
+
+@pytest.mark.parametrize("name", ["x[0]", "Time taken", "Number of Leaves"])
+@pytest.mark.parametrize("form", ["{}", "-------\n\n{}", "```text\n{}```\n", "J48 pruned tree\n{}"])
+def test_wekas_tree_as_people_paste_it(name, form):
+    table = Table.of({name: [1, 2, 6, 7]}, list("ppqq"))
+    assert dtref.audit(form.format(f"{name} <= 2: p (2.0)\n{name} > 2: q (2.0)\n"), table).ok
+
+
+def test_wekas_lone_leaf():
+    assert dtref.audit(": p (3.0/1.0)", Table.of([[1], [2], [3]], list("ppq"))).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("REPTree\n====\n\nx0 < 4 : p (2/0) [0/0]\n", "not a tree in any format"),
+        ("x0 <= 2: p (2.0)\n", "cut short"),
+        ("x0 <= 2: u (2.0)\nx0 > 2: v (2.0)\n", "name the column that Weka predicted"),
+    ],
+)
+def test_text_that_is_not_this_tables_tree_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        dtref.audit(text, Table.of([[1], [2], [6], [7]], list("ppqq")), "j48")
+
+
+def test_a_pipeline_is_told_to_give_its_last_step():
+    X, y = [[0], [1]], [0, 1]
+    with pytest.raises(InputError, match=r"model\[-1\]"):
+        dtref.audit(make_pipeline(DecisionTreeClassifier()).fit(X, y), Table.of(X, y))
+
+
+def test_the_target_may_be_a_series_or_a_frame_of_one_column():
+    frame = pd.DataFrame({"x": [1, 2, 3], "kind": list("ppq")})
+    named = Table.of(frame, "kind")
+    assert Table.of(frame, frame.kind) == Table.of(frame[["x"]], frame[["kind"]]) == named
+    assert Table.of(frame, frame.kind[::-1]).names == ("x", "kind")
+    assert Table.of([[1], [2]], np.array([[5], [6]])).to_rows() == [[1, 5], [2, 6]]
+    with pytest.raises(InputError, match="y must be one column"):
+        Table.of(frame, frame)
 
 
 def test_a_nested_dict_as_numpy_prints_it(tmp_path):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
+from attrs import evolve
 
 from dtref.columns import Array, Column, encode
 from dtref.errors import InputError
@@ -88,27 +89,55 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
     if rules.threshold == "midpoint":
         return low, high
     if rules.threshold == "training-value" and rules.tolerance:
-        low = max(low, _wekas_value(column, low, high, float(rules.tolerance)))
+        middle, tolerance = (
+            column.doubles.item(low) / 2 + column.doubles.item(high) / 2,
+            float(rules.tolerance),
+        )
+        last = _last_within(column, middle, range(low, high), tolerance)
+        low = max(low, _wekas_value(column, last, tolerance))
     elif rules.threshold == "training-value":
         low = column.rank(midpoint(column, low, high)) - 1
     return low, low
 
 
-def _wekas_value(column: Column, low: int, high: int, tolerance: float) -> int:
-    """The level that Weka takes for the largest that is not above the midpoint.
+def widened(column: Column, cut: Cut, rules: Rules) -> Cut:
+    """The test that Weka really applies, which lets a value pass by less than the tolerance.
 
-    It scans the rows in order, in binary64, and takes a value that is less than the tolerance above
-    the midpoint if it is more than the tolerance above the last one taken.
+    It differs from the cut only for rows that were not at the node when the cut was chosen.
     """
+    if (
+        rules.threshold != "training-value"
+        or not rules.tolerance
+        or isinstance(cut.threshold, float)
+    ):
+        return cut
+    tolerance, near = float(rules.tolerance), approximate(cut.threshold)
+    after = column.doubles.searchsorted(near, "right")
+    if after == len(column.levels) or column.doubles.item(after) - near >= tolerance:
+        return cut
+    own = column.rank(cut.threshold) - 1
+    value = column.doubles.item(_wekas_value(column, own, tolerance))
+    top = _last_within(column, value, range(own, len(column.levels)), tolerance)
+    return evolve(cut, threshold=column.number(top))
+
+
+def _last_within(column: Column, limit: float, codes: range, tolerance: float) -> int:
+    """The last of these levels that is less than the tolerance above a limit, or else the first."""
     value = column.doubles.item
-    middle = value(low) / 2 + value(high) / 2
-    above = bisect_left(range(high), True, low + 1, key=lambda c: value(c) - middle >= tolerance)
-    last = top = above - 1
+    return codes[bisect_left(codes, True, 1, key=lambda c: value(c) - limit >= tolerance) - 1]
+
+
+def _wekas_value(column: Column, last: int, tolerance: float) -> int:
+    """The level that Weka takes for the largest, of those up to `last`.
+
+    It scans the rows in order, in binary64, and takes a value if it is more than the tolerance
+    above the last one taken.
+    """
+    value, top = column.doubles.item, last
     while top and value(top) - value(top - 1) <= tolerance:
         top -= 1
     if top < last:  # These levels are too close for Weka to order, so the order of the rows tells.
-        close = column.codes[(column.codes >= top) & (column.codes <= last)]
         best = -np.inf
-        for code in close.tolist():
+        for code in column.codes[(column.codes >= top) & (column.codes <= last)].tolist():
             top, best = (code, value(code)) if value(code) - best > tolerance else (top, best)
-    return int(top)
+    return top

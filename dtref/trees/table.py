@@ -12,7 +12,7 @@ from toolz import frequencies
 from dtref.columns import Array, Column, Label, encode, frozen_array
 from dtref.columns.column import integer_array
 from dtref.columns.engines import MAX_DISTINCT_CELLS, distinct_rows, lazy_names
-from dtref.columns.frames import from_series
+from dtref.columns.frames import Series, from_series
 from dtref.columns.named import columns_of, find_names
 from dtref.columns.named import find_name as find_name
 from dtref.errors import InputError
@@ -60,8 +60,9 @@ class Table:
     ) -> "Table":
         """A table from rows, a mapping of columns, an array or a data frame.
 
-        `y` and `weights` are sequences, or the names of columns of `X`. Columns without `names`
-        are called x0, x1 and so on. `None` and NaN are missing values.
+        `y` and `weights` are sequences, or the names of columns of `X`. A series taken from `X` as
+        `y` is no feature either. Columns without `names` are called x0, x1 and so on. `None` and
+        NaN are missing values.
 
         A DuckDB relation, lazy Polars frame or Spark DataFrame stays where it is. The table holds
         its distinct rows, each weighing as much as all its copies.
@@ -85,10 +86,12 @@ class Table:
             if isinstance(source, str):
                 name = find_name(source, given)
                 return encode(given.pop(name), name)
-            series = None if isinstance(source, np.ndarray | list | Column) else from_series(source)
-            return encode(source, series.name or default if series else default)
+            return encode(source, (isinstance(source, Series) and source.name) or default)
 
+        y, weights = _one_column(y, "y"), _one_column(weights, "weights")
         target = separate(y, "y")
+        if isinstance(y, Series) and y.name in given and encode(given[y.name], y.name) == target:
+            del given[y.name]  # As in `Table.of(frame, frame.y)`.
         weighing = (None, 1) if weights is None else whole_weights(separate(weights, "weights"))
         if repeats is not None:
             each, unit = weighing
@@ -200,6 +203,17 @@ class Table:
             target = target if rules.task == "regression" else target.in_declared_order()
         same = target is self.target and all(map(lambda a, b: a is b, features, self.features))
         return self if same else evolve(self, features=features, target=target)
+
+
+def _one_column(source: Any, role: str) -> object:
+    """A series, or a frame or matrix of one column, unwrapped."""
+    if source is None or isinstance(source, str | list | Column):
+        return source
+    if len(getattr(source, "shape", ())) == 2:
+        if source.shape[1] != 1:
+            raise InputError(f"{role} must be one column, not the shape {source.shape}")
+        return next(iter(columns_of(source).values()))
+    return source if isinstance(source, np.ndarray) else from_series(source) or source
 
 
 def checked(table: Table) -> Table:

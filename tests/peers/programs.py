@@ -52,3 +52,14 @@ def generated_arff(path, seed, nominal=False):
     labels = np.array(classes)[signal.argsort().argsort() * len(classes) // rows]
     columns["class"] = classes, np.where(random.random(rows) < 0.02, "?", labels)
     return write_arff(path, columns)
+
+
+def crowded_arff(path, seed):
+    """A noisy table in which many numbers are closer than Weka's slack."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(2, 300))
+    labels = np.array(list("pqr"))[
+        (X.sum(axis=0) + random.normal(size=300)).argsort().argsort() // 100
+    ]
+    columns = {f"f{place}": (None, (x * 2e-4).round(7)) for place, x in enumerate(X)}
+    return write_arff(path, {**columns, "class": (list("pqr"), labels)})

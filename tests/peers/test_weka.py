@@ -8,7 +8,7 @@ from attrs import evolve
 
 import dtref
 from tests.peers.damage import assert_judged_rightly
-from tests.peers.programs import WEKA_EXAMPLES, generated_arff, weka
+from tests.peers.programs import WEKA_EXAMPLES, crowded_arff, generated_arff, weka
 
 pytestmark = pytest.mark.peers
 EXAMPLES = [
@@ -54,7 +54,7 @@ def lines(tree, place=0, depth=0):
             yield words + below[0][0], numbers + below[0][1]
 
 
-def assert_same_tree(tree, printed):
+def assert_same_tree(tree, printed, slack=Fraction(1, 10**6)):
     theirs = re.search(r"-{10,}\s*\n(.*?)\n\s*\nNumber of Leaves", printed, re.DOTALL)[
         1
     ].splitlines()
@@ -67,7 +67,7 @@ def assert_same_tree(tree, printed):
         found = re.fullmatch(pattern, line)
         assert found, (words, line)
         allowed = [Fraction(1, 2_000_000)] * words.count("#") + [Fraction(501, 100_000)] * 2
-        if "#" in words and 0 < numbers[0] - Fraction(found[1]) <= Fraction(1, 10**6):
+        if "#" in words and 0 < numbers[0] - Fraction(found[1]) <= slack:
             # Weka's test has 1e-6 of slack. Where a row needs that to go left, dtref's threshold,
             # which has none, is that row's value. The leaves' weights show that the rows agree.
             numbers = [Fraction(found[1]), *numbers[1:]]
@@ -92,6 +92,31 @@ def test_generated_tables(tmp_path, seed):
     path = generated_arff(tmp_path / "table.arff", seed)
     for options in ("", list(OPTIONS)[1 + seed % 4]):
         check(path, options)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_slack_of_a_raised_test_applies_to_its_new_rows(tmp_path, seed):
+    path = crowded_arff(tmp_path / "table.arff", seed)
+    table, printed = dtref.read_table(path), weka("J48", path)
+    # These values have seven decimals, so printing adds half a unit in the sixth to the slack.
+    assert_same_tree(dtref.fit(table, "j48"), printed, slack=Fraction(15, 10**7))
+    assert_judged_rightly(printed, table)
+
+
+def test_a_row_of_weight_zero_is_named(tmp_path):
+    path = tmp_path / "table.arff"
+    rows = ["1,a", "2,a", "3,a", "4,a,{0}", "6,b", "7,b", "8,b"]
+    path.write_text(
+        "\n".join(["@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data", *rows])
+    )
+    report = dtref.audit(weka("J48", path), dtref.read_table(path))
+    assert (report.verdict, "weight 0" in report.unchecked[0]) == ("inconclusive", True)
+
+
+def test_numbers_among_the_words_of_a_csv_file(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("doors,class\n" + "2,a\n4,7\nmore,a\n" * 3)
+    assert_judged_rightly(weka("J48", path), dtref.read_table(path))
 
 
 @pytest.mark.parametrize("source", ["weather.nominal", "contact-lenses", *range(20)])

@@ -12,6 +12,11 @@ from dtref.trees import Table, Tree
 
 __all__ = ["Model", "read_model"]
 
+_HOLDERS = {
+    "best_estimator_": "its best_estimator_",
+    "named_steps": "its last step, model[-1], with the table as that step saw it",
+}
+
 
 def read_model(source: object, table: Table) -> Model:
     """Read a tree in any known form, for judging against a table.
@@ -52,9 +57,13 @@ def read_model(source: object, table: Table) -> Model:
 
     if isinstance(source, str) and data is source and source.endswith((".json", ".txt")):
         raise InputError(f"there is no file {source}")
+    if isinstance(source, str) and data is source and "\n" in source:
+        raise InputError("the text is not a tree in any format that dtref reads")
     if hasattr(data, "fit") or isinstance(data, list | None):
+        inner = [hint for name, hint in _HOLDERS.items() if hasattr(data, name)]
         raise InputError(
             f"a {type(data).__name__} is not a single decision tree that dtref can read"
+            + "".join(f"; give {hint}" for hint in inner[:1])
         )
     categorical = frozenset(c.name for c in table.features if c.kind == "categorical")
     tree = as_tree(data, categorical)

@@ -9,24 +9,34 @@ from typing import Any
 import numpy as np
 from attrs import define, evolve, field
 
-from dtref.columns import Column
+from dtref.columns import Column, encode
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
 from dtref.formats.models.model import Model, Stored, binary
-from dtref.trees import J48, WEKA_ID3, Cut, Groups, Node, Rules, Table, Tree
+from dtref.trees import J48, WEKA_ID3, Cut, Groups, Node, Rules, Table, Tree, fit
+from dtref.trees.routes import matching
 from dtref.trees.tree import Test
 
 NAME = "Weka"
 _TITLE = re.compile(r"^[ \t]*(J48 (?:un)?pruned tree|Id3)[ \t]*\r?$", re.MULTILINE)
-_AFTER = re.compile(r"^[ \t]*(?:Number of Leaves|Size of the tree|Time taken|===)", re.MULTILINE)
+_AFTER = re.compile(
+    r"^[ \t]*(?:(?:Number of Leaves|Size of the tree)\s*:|Time taken to \w+ model|===|```)",
+    re.MULTILINE,
+)
 _WEIGHTS = re.compile(r" \((\d[\d.E]*)(?:/(\d[\d.E-]*))?\)$")
-_BRANCH = re.compile(r"[^{}\[\n]+ (?:=|<=) [^\n]+")
+_BARE = re.compile(r"[^{\[\n][^{}\n]* (?:=|<=) [^\n]+|: [^\n]+ \([\d./E]+\)\s*(?:\n|$)")
+"""How a tree begins: with a branch, or with its only leaf."""
+_NUMERAL = re.compile(r"[-+]?\d*\.?\d+")
+_LEAD = re.compile(r"\s*(?:```\w*\s*)?(?:-{5,}\s*)?")
+_OPTIONS = re.compile(r"^[ \t]*(?:Options:|Scheme:.*?J48\b)(.*)$", re.MULTILINE)
 _PRINTED = Fraction(1, 2_000_000)
 """Thresholds are printed to six decimals."""
 
 
 def recognises(data: object) -> bool:
-    return isinstance(data, str) and bool(_TITLE.search(data) or _BRANCH.match(data.lstrip()))
+    return isinstance(data, str) and bool(
+        _TITLE.search(data) or _BARE.match(_LEAD.sub("", data, count=1))
+    )
 
 
 @define
@@ -41,7 +51,7 @@ def read(text: str, table: Table) -> Model:
     title = _TITLE.search(text)
     if len(_TITLE.findall(text)) > 1:
         raise InputError("the text holds several of Weka's trees; give one at a time")
-    body = text[title.end() if title else 0 :].strip().lstrip("-")
+    body = _LEAD.sub("", text[title.end() if title else 0 :], count=1)
     lines = [
         line.strip() for line in _AFTER.split(body, maxsplit=1)[0].splitlines() if line.strip()
     ]
@@ -54,15 +64,26 @@ def read(text: str, table: Table) -> Model:
     table = (
         evolve(table, features=features) if j48 else Table(features, table.target)
     )  # Id3 ignores weights.
+    if (
+        j48
+        and table.weights is not None
+        and not table.weights.all()
+        and not table.is_categorical.all()
+    ):
+        unjudged.append("Weka lets a row of weight 0 offer a threshold, and dtref leaves it out")
     nodes, stored = [], {}
     for place, draft in enumerate(drafts):
         if draft.leaf is None:
             nodes.append(Node(_test(draft, table.column(draft.feature)), tuple(draft.children)))
-        elif j48 and (weights := _WEIGHTS.search(draft.leaf)):
-            nodes.append(Node(prediction=draft.leaf[: weights.start()]))
+            continue
+        label = draft.leaf
+        if j48 and (weights := _WEIGHTS.search(label)):
+            label = label[: weights.start()]
             stored[place] = Stored(weight=exact(weights[1]), errors=exact(weights[2] or 0))
-        else:
-            nodes.append(Node(prediction=draft.leaf))
+        nodes.append(Node(prediction=_category(label, table.target)))
+    _check_target(nodes, table.target)
+    if rules.pruning == "error-based" and rules.raising and not unjudged:
+        nodes = _with_raised_thresholds(nodes, table, rules)
     tree = Tree(tuple(nodes), rules=rules)
     if any(why.startswith("-R") for why in unjudged):
         return Model(tree, table, rules, unjudged=tuple(unjudged), judge_leaves=False)
@@ -104,10 +125,35 @@ def _value_and_leaf(rest: str, column: Column) -> tuple[str, str | None]:
     return value, rest[len(value) + 2 :] or None
 
 
+def _category(printed: str, column: Column) -> str:
+    """Among words, Weka's reader of CSV turns a number such as 2 into the category `2.0`."""
+    if (
+        column.kind == "categorical"
+        and printed not in column.labels
+        and _NUMERAL.fullmatch(printed)
+    ):
+        alike = (c for c in map(str, column.labels) if _NUMERAL.fullmatch(c))
+        return next((c for c in alike if float(c) == float(printed)), printed)
+    return printed
+
+
+def _check_target(nodes: list[Node], target: Column) -> None:
+    said = sorted({str(node.prediction) for node in nodes if not node.test} - {"null"})
+    classes: list[Any] = [*(target.declared or ()), *map(target.value, range(len(target.levels)))]
+    if len(said) > 1 and (matching(encode(said), classes) < 0).all():
+        raise InputError(
+            f"the tree predicts classes such as {said[0]!r}, and the target {target.name!r} has"
+            " none of them; name the column that Weka predicted"
+        )
+
+
 def _test(draft: _Draft, column: Column) -> Test:
     signs, values = zip(*draft.conditions, strict=True)
+    if signs == ("<=",):
+        raise InputError(f"the printed tree is cut short: {column.name!r} has no branch for >")
     if signs == ("<=", ">") and values[0] == values[1] and column.kind == "numeric":
         return Cut(column.name, _training_value(exact(values[0]), column))
+    values = tuple(_category(value, column) for value in values)
     if signs == ("=", "!="):
         others = (str(label) for label in column.labels if str(label) != values[0])
         return Groups(column.name, ((values[0],), tuple(others)))
@@ -119,7 +165,7 @@ def _test(draft: _Draft, column: Column) -> Test:
 
 
 def _training_value(printed: Rational, column: Column) -> Rational:
-    """The largest value that a rounded threshold sends left. Weka allows it 1e-6 of slack."""
+    """The largest value that a rounded threshold may send left. Weka allows it 1e-6 of slack."""
     below = column.rank(printed + _PRINTED + J48.tolerance) - 1
     return (
         column.number(below)
@@ -128,9 +174,37 @@ def _training_value(printed: Rational, column: Column) -> Rational:
     )
 
 
+def _with_raised_thresholds(nodes: list[Node], table: Table, rules: Rules) -> list[Node]:
+    """Where six decimals fit several values, take the threshold of the right tree if it fits too.
+
+    A test's own rows are never that close to either side of it, but raising brings it others.
+    """
+
+    def lowest(cut: Cut) -> Rational:
+        return Fraction(cut.threshold) - 2 * _PRINTED - J48.tolerance
+
+    def blurred(test: Test | None) -> bool:
+        if not isinstance(test, Cut):
+            return False
+        rank = table.column(test.feature).rank
+        return rank(Fraction(test.threshold)) - rank(lowest(test), strict=True) > 1
+
+    if not any(blurred(node.test) for node in nodes):
+        return nodes
+    right, nodes, pairs = fit(table, rules).nodes, list(nodes), [(0, 0)]
+    for place, twin in pairs:  # They grow as children are found.
+        ours, theirs = right[twin].test, nodes[place].test
+        if ours and theirs and (ours.feature, ours.arity) == (theirs.feature, theirs.arity):
+            pairs += zip(nodes[place].children, right[twin].children, strict=True)
+            if isinstance(ours, Cut) and isinstance(theirs, Cut):
+                fits = lowest(theirs) <= ours.threshold <= theirs.threshold
+                nodes[place] = evolve(nodes[place], test=ours if fits else theirs)
+    return nodes
+
+
 def _rules(text: str, title: str) -> tuple[Rules, list[str]]:
     """The rules, from the line of options if the output has one."""
-    line = re.search(r"^(?:Options:|Scheme:\s*\S*J48)(.*)$", text, re.MULTILINE)
+    line = _OPTIONS.search(text)
     words: list[Any] = shlex.split(line[1]) if line else []
     after = dict(pairwise(words))
     rules = evolve(

@@ -6,13 +6,13 @@ import numpy as np
 from attrs import define, evolve, frozen
 
 from dtref.columns import Array
+from dtref.trees.cuts import widened
 from dtref.trees.frontier import Frontier
-from dtref.trees.packed import routes_of
 from dtref.trees.prune.steps import Pruned, Step, as_leaf, rebuilt
 from dtref.trees.routes import Cells, Routes
 from dtref.trees.rules import Rules
 from dtref.trees.table import Table
-from dtref.trees.tree import Node, Tree
+from dtref.trees.tree import Cut, Node, Test, Tree
 
 
 @frozen(eq=False)
@@ -38,16 +38,23 @@ class Draft:
     arities: Array
     routes: Routes
     route: Callable[[Array, Array], Array]
+    wide: dict[int, Test]
+    """The tests that, as Weka applies them, send more values left than their thresholds say."""
 
     @staticmethod
     def of(tree: Tree, table: Table, rules: Rules) -> "Draft":
-        routes, nodes = routes_of(tree), list(tree.nodes)
-        columns = {column.name: column for column in table.features}
-        cells = Cells.of_columns(columns, routes.channels, len(table))
-        route = routes.router(tree.nodes, cells)
-        return Draft(
-            tree, rules, nodes, np.arange(len(nodes)), routes.arities.copy(), routes, route
-        )
+        nodes, columns = list(tree.nodes), dict(zip(table.names, table.features, strict=True))
+        wide: dict[int, Test] = {
+            place: test
+            for place, node in enumerate(nodes)
+            if isinstance(cut := node.test, Cut)
+            and (test := widened(columns[cut.feature], cut, rules)) is not cut
+        }
+        applied = [evolve(n, test=wide[p]) if p in wide else n for p, n in enumerate(nodes)]
+        routes = Routes.of(applied)
+        route = routes.router(applied, Cells.of_columns(columns, routes.channels, len(table)))
+        origins, arities = np.arange(len(nodes)), routes.arities.copy()
+        return Draft(tree, rules, nodes, origins, arities, routes, route, wide)
 
     def make_leaf(self, place: int) -> None:
         self.nodes[place], self.arities[place] = as_leaf(self.nodes[place]), 0
@@ -56,6 +63,15 @@ class Draft:
         branch = self.nodes[child]
         self.nodes[place] = evolve(self.nodes[place], test=branch.test, children=branch.children)
         self.origins[place], self.arities[place] = self.origins[child], self.arities[child]
+
+    def admit(self, layer: Layer) -> None:
+        """Move up each threshold that would otherwise send one of these rows the wrong way."""
+        for node, origin in enumerate(self.origins.take(layer.places).tolist()):
+            if origin in self.wide:
+                place, sample = layer.places[node], layer.frontier.sample(node)
+                narrow, wide = self.nodes[place].test, self.wide[origin]
+                if narrow and (sample.branches(narrow) != sample.branches(wide)).any():
+                    self.nodes[place] = evolve(self.nodes[place], test=wide)
 
     def branches(self, layer: Layer) -> Array:
         """The branch that each row takes. The nodes all have tests."""

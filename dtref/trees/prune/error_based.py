@@ -89,6 +89,7 @@ class _Pruner:
             if not inherited:
                 return layers
             layer = layer.select(draft.arities.take(layer.places).nonzero()[0])
+            draft.admit(layer)
             layers.append((layer, draft.branches(layer)))
             layer, labels = draft.below(*layers[-1]), inherited
 
