@@ -14,7 +14,7 @@ from dtref.formats.tables.source import Source
 from dtref.present import predictions, words
 from dtref.present.page import Page, Paragraph
 from dtref.present.text import as_text
-from dtref.trees.packed import routes_of
+from dtref.trees.lazy import routes_of
 from dtref.trees.predict import all_channels, cells_of, row_of
 
 

@@ -1,9 +1,9 @@
-"""A grown tree as arrays. A `Node`, with its exact threshold, is made when it is asked for."""
+"""A grown tree as arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from attrs import astuple, evolve, fields, frozen
@@ -15,11 +15,12 @@ from dtref.trees.cuts import anchors, has_thresholds, midpoint
 from dtref.trees.frontier import Frontier
 from dtref.trees.groupings import as_test, has_declared_branches
 from dtref.trees.keys import distinct_keys
+from dtref.trees.lazy import Lazy
 from dtref.trees.routes import Channel, Routes, rounding_error
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN
 from dtref.trees.table import Table
-from dtref.trees.tree import KNOWN_OR_MISSING, Cut, Node, Test, Tree
+from dtref.trees.tree import KNOWN_OR_MISSING, Cut, Node, Test
 
 
 @frozen(eq=False)
@@ -102,9 +103,9 @@ def _joined(kind: Any, parts: Sequence[Any]) -> Any:
     return kind(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(kind)))
 
 
-@frozen(eq=False, repr=False)
-class Packed(Sequence[Node]):
-    """The nodes of a tree, level by level. It behaves as a tuple of them."""
+@frozen(eq=False, repr=False, slots=False)
+class Packed(Lazy):
+    """The nodes of a tree, level by level."""
 
     rules: Rules
     columns: dict[int, Column]
@@ -135,37 +136,6 @@ class Packed(Sequence[Node]):
 
     def __len__(self) -> int:
         return len(self.contents.weights)
-
-    @overload
-    def __getitem__(self, place: int) -> Node: ...
-    @overload
-    def __getitem__(self, place: slice) -> tuple[Node, ...]: ...
-    def __getitem__(self, place: int | slice) -> Node | tuple[Node, ...]:
-        if isinstance(place, slice):
-            return tuple(self[each] for each in range(len(self))[place])
-        if (node := self._made[place]) is None:
-            node = self._made[place] = self._node(range(len(self))[place])
-        return node
-
-    def __iter__(self) -> Iterator[Node]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __eq__(self, other: object) -> bool:
-        return tuple(self) == tuple(other) if isinstance(other, Packed | tuple) else NotImplemented
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """It is pickled without what it has cached."""
-        return Packed, tuple(getattr(self, field.name) for field in fields(Packed))
-
-    def __hash__(self) -> int:
-        return hash(tuple(self))
-
-    def __repr__(self) -> str:
-        return repr(tuple(self))
-
-    @cached_property
-    def _made(self) -> list[Node | None]:
-        return [None] * len(self)
 
     def _by_node(self, by_test: Array, leaf: float) -> Array:
         entries = np.full(len(self), leaf, dtype=by_test.dtype)
@@ -292,7 +262,3 @@ def _place_cuts(column: Column, tests: Tests, own: Array, rules: Rules) -> Colum
     kept = used.take(np.arange(len(used)))
     tests.lows[own], tests.highs[own] = kept.codes.reshape(2, -1)
     return kept
-
-
-def routes_of(tree: Tree) -> Routes:
-    return tree.nodes.routes if isinstance(tree.nodes, Packed) else Routes.of(tree.nodes)

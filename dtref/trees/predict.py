@@ -11,7 +11,8 @@ from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.trees.criteria import plurality
 from dtref.trees.keys import distinct_keys
-from dtref.trees.packed import Packed, routes_of
+from dtref.trees.lazy import Lazy, routes_of
+from dtref.trees.packed import Packed
 from dtref.trees.routes import Cells, Channel, Routes
 from dtref.trees.rules import Rules
 from dtref.trees.sample import UNKNOWN, heaviest
@@ -175,7 +176,7 @@ def _descend(tree: Tree, routes: Routes, cells: Cells) -> tuple[Array, Array]:
 
 def all_channels(tree: Tree, routes: Routes) -> tuple[Channel, ...]:
     """Those of the tests, and then those that only surrogates read."""
-    if isinstance(tree.nodes, Packed):
+    if isinstance(tree.nodes, Lazy):
         return routes.channels
     spare = [Node(surrogate.test) for node in tree.nodes for surrogate in node.surrogates]
     return routes.channels + (Routes.of(spare).channels if spare else ())

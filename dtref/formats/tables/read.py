@@ -10,7 +10,7 @@ from dtref.formats.tables.meaning import Reading
 from dtref.formats.tables.sheet import shown
 from dtref.formats.tables.source import Source, open_source
 from dtref.trees import Table, Tree
-from dtref.trees.packed import routes_of
+from dtref.trees.lazy import routes_of
 from dtref.trees.predict import all_channels
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from attrs import frozen
 
 from dtref.columns import Array
+from dtref.exact import Rational
+from dtref.oracle.audit.surrogates import last_resorts
 from dtref.trees import Rules, Sample, Table, Tree
 from dtref.trees.frontier import Frontier
-from dtref.trees.packed import routes_of
+from dtref.trees.lazy import routes_of
 from dtref.trees.predict import all_channels, row_of, surrogate_branch
 from dtref.trees.routes import Cells
-from dtref.trees.sample import UNKNOWN, heaviest
+from dtref.trees.sample import UNKNOWN
 from dtref.trees.table import find_name
 
 
@@ -74,23 +76,35 @@ def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
         branches[tested_rows] = route(at.take(tested_rows), frontier.rows.take(tested_rows))
         yield Level(frontier, places, tested.take(routes.channel.take(places)), branches)
 
-        if surrogates:
+        if surrogates or rules.missing == "majority":
             branches = branches.copy()
             for node in np.unique(frontier.nodes[branches == UNKNOWN]).tolist():
                 sample, own = frontier.sample(node), branches[frontier.span(node)]
-                sizes = [
-                    int(sample.weights[own == branch].sum()) for branch in range(arities[node])
-                ]
-                otherwise = heaviest(sizes) if rules.missing == "majority" else UNKNOWN
-                for row in (own == UNKNOWN).nonzero()[0]:
-                    values = row_of(cells, channels, sample.rows[row])
-                    branch = surrogate_branch(tree.nodes[places[node]], values)
-                    own[row] = otherwise if branch is None else branch
+                asking, resorts = tree.nodes[places[node]], last_resorts(sample, own, rules)
+                for row in (own == UNKNOWN).nonzero()[0] if asking.surrogates else ():
+                    branch = surrogate_branch(asking, row_of(cells, channels, sample.rows[row]))
+                    own[row] = UNKNOWN if branch is None else branch
+                if rules.missing == "majority":
+                    stored = [tree.nodes[child].weight for child in asking.children]
+                    own[own == UNKNOWN] = _as_stored(resorts, sample, own, stored)
         if not arities.any():
             return
         frontier = frontier.divide(branches, arities, rules)
         places = routes.children_of(places, arities)[frontier.sizes > 0]
         frontier = frontier.without_empty()
+
+
+def _as_stored(
+    resorts: list[int], sample: Sample, branches: Array, stored: list[Rational | None]
+) -> int:
+    """Of the branches open to the rows that are left, the one that fits the children's weights."""
+
+    def misfit(resort: int) -> Rational:
+        taken = np.where(branches == UNKNOWN, resort, branches)
+        known = ((b, weight) for b, weight in enumerate(stored) if weight is not None)
+        return sum(abs(sample.where(taken == b).weight - weight) for b, weight in known)
+
+    return min(resorts, key=misfit)
 
 
 _AT_A_LEAF = -3

@@ -5,7 +5,7 @@ from typing import Any
 
 from dtref.exact import Rational
 from dtref.exact.rational import quotient
-from dtref.trees.packed import routes_of
+from dtref.trees.lazy import routes_of
 from dtref.trees.predict import cells_of, resting_places, row_of
 from dtref.trees.prune.steps import Pruned, Step, children_first, cut_back
 from dtref.trees.routes import matching
