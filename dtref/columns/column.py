@@ -37,6 +37,11 @@ def integer_array(integers: list[int]) -> Array:
     return np.array(integers, dtype=np.int64 if sum(map(abs, integers)) < 1 << 62 else object)
 
 
+def _reduced(whole: Array, scale: int) -> tuple[Array, int]:
+    common = math.gcd(scale, *whole.tolist())
+    return frozen_array(whole // common if common > 1 else whole), scale // common
+
+
 @frozen
 class Column:
     """A named column. Row `i` holds `levels[codes[i]]`, and the code `len(levels)` is missing."""
@@ -108,9 +113,15 @@ class Column:
     @cached_property
     def integers(self) -> tuple[Array, int]:
         """The numeric levels as Python integers over a common denominator."""
+        if self.binary:
+            fractions, exponents = np.frexp(self.levels)
+            digits, least = np.ldexp(fractions, 53).astype(np.int64), int(exponents.min(initial=53))
+            return _reduced(
+                digits.astype(object) << (exponents - least).astype(object), 1 << 53 - least
+            )
         plain = np.zeros(len(self.levels), dtype=bool)
         digits = places = np.zeros(0, dtype=np.int64)
-        if self.levels.dtype == np.float64 and not self.binary:
+        if self.levels.dtype == np.float64:
             # These print with no exponent, so their digits without the point are whole numbers.
             plain = (abs(self.levels) >= 1e-4) & (abs(self.levels) < 1e16)
             text = repr(self.levels[plain].tolist())[1:-1].replace(".", "")
@@ -122,8 +133,7 @@ class Column:
         whole = np.empty(len(plain), dtype=object)
         whole[plain] = digits * factors.take(places)
         whole[~plain] = [number * (scale // denominator) for number in others]
-        common = math.gcd(scale, *whole.tolist())
-        return frozen_array(whole // common if common > 1 else whole), scale // common
+        return _reduced(whole, scale)
 
     @cached_property
     def _answers(self) -> dict[object, Any]:

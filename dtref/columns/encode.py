@@ -52,14 +52,16 @@ def _from_numbers(values: Array, name: str) -> Column:
             if not used.all():
                 offsets = (np.cumsum(used) - 1).take(offsets)
             return Column(name, "numeric", np.flatnonzero(used) + least, offsets.astype(np.int32))
+    known = len(values)
+    if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
+        if np.isinf(values).any():
+            raise InputError(f"column {name!r} holds an infinite number")
+        # NumPy sorts ten times as fast without NaN.
+        values, known = np.where(finite, values, np.inf), int(np.count_nonzero(finite))
     order = values.argsort()
     ascending = values.take(order)
-    known = int(ascending.searchsorted(np.nan)) if values.dtype.kind == "f" else len(values)
-    if known and not (np.isfinite(ascending[0]) and np.isfinite(ascending[known - 1])):
-        raise InputError(f"column {name!r} holds an infinite number")
     fresh = np.ones(len(values), dtype=bool)
     np.not_equal(ascending[1:], ascending[:-1], out=fresh[1:])
-    fresh[known + 1 :] = False
     codes = np.empty(len(values), dtype=np.int32)
     codes[order] = fresh.cumsum(dtype=np.int32) - 1
     return Column(name, "numeric", ascending[:known][fresh[:known]], codes)

@@ -112,10 +112,16 @@ class Frontier:
             return np.bincount(keys, minlength=size)
         return sum_by(keys, self.weights, size)
 
+    def sums(self, amounts: Array) -> Array:
+        """The sum at each node of an amount for each row."""
+        sums, filled = np.zeros(len(self), dtype=amounts.dtype), self.sizes.nonzero()[0]
+        sums[filled] = np.add.reduceat(amounts, self.starts.take(filled))
+        return sums
+
     @cached_property
     def totals(self) -> Array:
         """Each node's weight, in units."""
-        return self.sizes if self.weights is None else self.total_by(self.nodes, len(self))
+        return self.sizes if self.weights is None else self.sums(self.weights)
 
     @cached_property
     def class_counts(self) -> Array:

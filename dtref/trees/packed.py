@@ -43,10 +43,9 @@ class Contents:
             outcomes = np.array([t.weight and prediction(t, rules) for t in tallies], dtype=object)
         else:
             values = table.target.integers[0].take(frontier.targets)
-            values = values if frontier.weights is None else values * frontier.weights
-            outcomes = np.zeros(len(frontier), dtype=object)
-            filled = frontier.sizes.nonzero()[0]
-            outcomes[filled] = np.add.reduceat(values, frontier.starts.take(filled))
+            outcomes = frontier.sums(
+                values if frontier.weights is None else values * frontier.weights
+            )
         return Contents(frontier.totals, units, outcomes)
 
 

@@ -1,5 +1,6 @@
 """The splits that the screen has not ruled out, and the rows that they send each way."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -93,6 +94,10 @@ class Survivors:
         return Survivors(self.names.take(places, axis=1), self.scores.take(places, axis=1))
 
     def in_order(self) -> "Survivors":
+        if len(self) > 1000:  # One key sorts far sooner than five.
+            spans = (self.names.max(axis=1) + 2).tolist()
+            if math.prod(spans) < 1 << 62:
+                return self.take(np.ravel_multi_index(tuple(self.names + 1), spans).argsort())
         return self.take(np.lexsort(self.names[::-1]))
 
     def branches(
