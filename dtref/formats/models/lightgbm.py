@@ -5,11 +5,13 @@ import re
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
+from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.exact import exact
-from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names
+from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names, later_trees
 from dtref.measures import mean
 from dtref.trees import LIGHTGBM, Cut, Node, Sample, Table, Tree
 
@@ -37,7 +39,11 @@ _UNSAMPLED = {
     "interaction_constraints": "",
     "feature_contri": "",
     "forcedsplits_filename": "",
+    "forcedbins_filename": "",
     "cegb_penalty_split": "0",
+    "cegb_penalty_feature_lazy": "",
+    "cegb_penalty_feature_coupled": "",
+    "categorical_feature": "",
 }
 _EXACT = {
     "min_data_in_leaf": "1",
@@ -59,26 +65,32 @@ def recognises(data: Any) -> bool:
 def read(data: Any, table: Table) -> Model:
     table = as_numbers(table)
     booster = getattr(data, "booster_", data)
-    settings, assumed = {**_NEUTRAL, **_UNSAMPLED, **_EXACT}, not hasattr(booster, "dump_model")
-    if not assumed:
-        settings |= re.findall(r"^\[(\w+): (.*)\]$", booster.model_to_string(), re.MULTILINE)
+    held = []
+    if hasattr(booster, "dump_model"):
+        held = re.findall(r"^\[(\w+): (.*)\]$", booster.model_to_string(), re.MULTILINE)
         data = booster.dump_model()
+    settings = _NEUTRAL | _UNSAMPLED | _EXACT | dict(held)
 
     if data.get("objective") != "regression":
         raise InputError(
             f"dtref judges LightGBM's objective regression, not {data.get('objective')}"
         )
 
-    names = feature_names(data["feature_names"], data["max_feature_idx"] + 1, table)
+    spelt = {name.replace(" ", "_"): name for name in table.names}  # As LightGBM rewrites them.
+    given = [spelt.get(name, name) for name in data["feature_names"]]
+    names = feature_names(given, data["max_feature_idx"] + 1, table)
     first, rate = (
         data["tree_info"][0],
         exact(settings.get("learning_rate", data["tree_info"][0]["shrinkage"])),
     )
+    nodes, stored, zero_is_missing = _nodes(first["tree_structure"], names)
+    if zero_is_missing:
+        settings["zero_as_missing"] = "1"
     changed = [key for key, value in _NEUTRAL.items() if settings[key] != value]
     unjudged = changed + [key for key, value in _UNSAMPLED.items() if settings[key] != value]
-    nodes, stored = _nodes(first["tree_structure"], names)
+    from_mean = settings.get("boost_from_average") == "1" or len(nodes) == 1
+    start = _mean(table) if from_mean else 0
     if rate != 1:  # A leaf is the starting value, plus the rate times the mean's distance from it.
-        start = 0 if first["shrinkage"] != 1 else _mean(table)
         nodes = [
             n
             if n.test
@@ -95,31 +107,48 @@ def read(data: Any, table: Table) -> Model:
         min_leaf_rows=max(1, int(settings["min_data_in_leaf"])),
         min_decrease=exact(settings["min_gain_to_split"]) / table.weight,
     )
-    most = int(table.missing_codes.max(initial=0)) + 2  # Zero and missing have bins of their own.
     binned = (
-        int(settings["max_bin"]) < most
+        any(_shares_bins(column, int(settings["max_bin"])) for column in table.features)
         or int(settings["min_data_in_bin"]) > 1
         or int(settings["bin_construct_sample_cnt"]) < len(table)
     )
-    if assumed and len(nodes) > 1:  # Only a leaf too small for a default bin speaks against bins.
-        binned = all(figures.rows is None or figures.rows >= 3 for figures in stored.values())
     hidden = "binning" if binned or settings.get("max_bin_by_feature") else None
     if table.weights is not None and len(set(table.weights.tolist())) > 1:
         hidden = (
             f"{hidden} or " * bool(hidden)
             + "LightGBM's habit of estimating row counts from weights"
         )
-    count = len(data["tree_info"]) - 1
     return Model(
         Tree(tuple(nodes), rules=rules),
         table,
         rules,
         {} if changed or table.weights is not None else stored,
-        assumed=assumed,
+        assumed=not held,
         unjudged=tuple(f"{key}={settings[key]} makes it no CART tree" for key in unjudged),
         judge_leaves=not changed,
-        partial=(f"the {count} later trees, which fit what the first leaves over",) * (count > 0),
+        partial=later_trees(data["tree_info"]),
         hidden=hidden,
+        start=start,
+    )
+
+
+def _shares_bins(column: Column, bins: int) -> bool:
+    """Whether two values of a feature may have fallen into one bin.
+
+    Zero and missing have bins of their own. The negative values get their share of the rest by
+    rows. A bin ends at the float after a midpoint, and anything within 1e-35 of zero is zero.
+    """
+    if column.kind != "numeric":
+        return False
+    values, bins = column.doubles, bins - 1 - column.has_missing
+    rows = np.bincount(column.codes, minlength=len(values))[: len(values)]
+    negative, nonzero = values < 0, values != 0
+    share = rows[negative].sum() / max(1, rows[nonzero].sum())
+    return bool(
+        nonzero.sum() > bins
+        or negative.sum() > max(1, int(share * bins))
+        or (values[1:] <= np.nextafter(values[:-1] / 2 + values[1:] / 2, np.inf)).any()
+        or (abs(values[nonzero]) <= 1.1e-35).any()
     )
 
 
@@ -128,12 +157,11 @@ def _mean(table: Table) -> Fraction:
     return mean(tally.values, tally.counts)
 
 
-def _nodes(root: Any, names: list[str]) -> tuple[list[Node], dict[int, Stored]]:
+def _nodes(root: Any, names: list[str]) -> tuple[list[Node], dict[int, Stored], bool]:
+    """The nodes, their sizes, and whether a test takes zero for missing."""
     order, nodes, stored = [root], [], {}
     for place, node in enumerate(order):  # It grows as children are found.
-        stored[place] = Stored(
-            rows=node.get("leaf_count", node.get("internal_count")) if place else None
-        )
+        stored[place] = Stored(rows=node.get("leaf_count", node.get("internal_count")) or None)
         if "leaf_value" in node:
             nodes.append(Node(prediction=binary(node["leaf_value"])))
             continue
@@ -150,4 +178,4 @@ def _nodes(root: Any, names: list[str]) -> tuple[list[Node], dict[int, Stored]]:
         )
         nodes.append(Node(test, (len(order), len(order) + 1)))
         order += [node["left_child"], node["right_child"]]
-    return nodes, stored
+    return nodes, stored, any(node.get("missing_type") == "Zero" for node in order)

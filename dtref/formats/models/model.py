@@ -34,6 +34,10 @@ class Complexity:
     """The `cp` that it was later pruned to, or else the same."""
     swapped: frozenset[int]
     """The nodes whose branch 1 is rpart's left."""
+    surrogates: int
+    """The most surrogates that a split asks."""
+    styles: tuple[int, ...]
+    """Its `surrogatestyle`, or both if the model does not say."""
 
 
 @frozen
@@ -59,6 +63,8 @@ class Model:
     """What may have changed the splits on offer, such as bins, that dtref does not replay."""
     assumed: bool = False
     """Whether the model does not hold its settings, so that `rules` are those of an exact tree."""
+    start: Rational = 0
+    """The score that a booster starts from. Its gradients are the targets' distances from it."""
     complexity: Complexity | None = None
 
 
@@ -89,3 +95,8 @@ def feature_names(given: Any, count: int, table: Table) -> list[str]:
 def as_numbers(table: Table) -> Table:
     """The table with its truth values and numbered categories taken for numbers."""
     return evolve(table, features=tuple(column.as_numeric() for column in table.features))
+
+
+def later_trees(trees: list[Any]) -> tuple[str, ...]:
+    """What is left unjudged of a booster, for `Model.partial`."""
+    return (f"the {len(trees) - 1} later trees: only the first is judged",) * (len(trees) > 1)

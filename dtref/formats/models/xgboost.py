@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +11,7 @@ from attrs import evolve
 
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
-from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names
+from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names, later_trees
 from dtref.trees import XGBOOST, Cut, Node, Rules, Table, Tree
 
 NAME = "XGBoost"
@@ -29,6 +30,8 @@ _EXACT = {
     "colsample_bynode": 1,
 }
 """The settings under which a tree is CART's."""
+LEAST_GAIN = Fraction(1, 10**6)
+"""The fall in the sum of squares that a split must exceed."""
 
 
 def recognises(data: Any) -> bool:
@@ -48,27 +51,27 @@ def recognises(data: Any) -> bool:
 def read(data: Any, table: Table) -> Model:
     table = as_numbers(table)
     booster = data.get_booster() if hasattr(data, "get_booster") else data
-    assumed, binned = not hasattr(booster, "save_raw"), False
+    config, monotone = _config(booster), False
     settings: dict[str, Any] = dict(_EXACT)
     marker = getattr(data, "missing", math.nan)
     unjudged: list[str] = []
-    if not assumed:
-        config = json.loads(booster.save_config())["learner"]["gradient_booster"]
-        if "tree_train_param" not in config:
-            raise InputError("dtref reads only XGBoost's gbtree booster")
+    if config:
         given = config["tree_train_param"]
         settings = {key: exact(np.float32(given[key])) for key in _EXACT}
-        binned = config["gbtree_train_param"]["tree_method"] != "exact"
-        unjudged += [
-            f"{key} rules out splits"
-            for key in ("monotone_constraints", "interaction_constraints")
-            if given[key].strip("()[]0, ")
-        ]
+        if monotone := "1" in given["monotone_constraints"]:
+            unjudged.append("monotone_constraints rules out splits, and bounds the leaves")
+        if given["interaction_constraints"].strip("[], "):
+            unjudged.append("interaction_constraints rules out splits")
+        if re.search('"default_direction": "(left|right)"', json.dumps(config["updater"])):
+            unjudged.append("default_direction rules out splits")
+    if hasattr(booster, "save_raw"):
         data = json.loads(bytes(booster.save_raw("json")))
 
     if isinstance(data, dict) and "learner" in data:
         learner = data["learner"]
-        trees, shape = learner["gradient_booster"]["model"]["trees"], learner["learner_model_param"]
+        forest, shape = learner["gradient_booster"]["model"], learner["learner_model_param"]
+        trees = forest["trees"]
+        settings["eta"] /= Fraction(forest["gbtree_model_param"].get("num_parallel_tree", 1))
         names = feature_names(learner["feature_names"] or None, int(shape["num_feature"]), table)
         base, entries = (
             _single(shape["base_score"].strip("[]").split(",")[0]),
@@ -109,34 +112,31 @@ def read(data: Any, table: Table) -> Model:
         if entry[3] is not None and not shrunk
     }
     rules = _rules(settings, table)
-    later = (f"the {len(trees) - 1} later trees, which fit what the first leaves over",) * (
-        len(trees) > 1
-    )
+    binned = config and "grow_colmaker" not in config["gbtree_train_param"]["updater"]
     return Model(
         Tree(nodes, rules=rules),
         table,
         rules,
         stored,
-        assumed=assumed,
+        assumed=not config,
         unjudged=tuple(unjudged),
-        judge_leaves=not shrunk,
-        partial=later,
-        hidden="binning" if binned or (assumed and _cuts_at_values(nodes, table)) else None,
+        judge_leaves=not (shrunk or monotone),
+        partial=later_trees(trees),
+        hidden="binning" if binned else None,
+        start=base,
     )
 
 
-def _cuts_at_values(nodes: tuple[Node, ...], table: Table) -> bool:
-    """The mark of bins: the exact method cuts between the values, and the others at them."""
-    columns = {column.name: column.rounded_to("float32") for column in table.features}
-    cuts = [(columns[n.test.feature], n.test.threshold) for n in nodes if isinstance(n.test, Cut)]
-    inside = [
-        column.rank(limit) > column.rank(limit, strict=True)
-        for column, limit in cuts
-        if not isinstance(limit, float)
-        and column.rank(limit) > 0
-        and column.rank(limit, strict=True) < len(column.levels)
-    ]
-    return bool(inside) and all(inside)
+def _config(booster: Any) -> Any:
+    """The settings that grew the trees. A file holds none, and loading one resets them."""
+    if not hasattr(booster, "save_config"):
+        return None
+    learner = json.loads(booster.save_config())["learner"]
+    config = learner["gradient_booster"]
+    if "tree_train_param" not in config:
+        raise InputError("dtref reads only XGBoost's gbtree booster")
+    defaults = float(config["tree_train_param"]["lambda"]) == 1
+    return None if defaults and not learner["metrics"] else config  # Training sets a metric.
 
 
 def _rules(settings: dict[str, Any], table: Table) -> Rules:
@@ -144,7 +144,7 @@ def _rules(settings: dict[str, Any], table: Table) -> Rules:
         XGBOOST,
         max_depth=settings["max_depth"] or None,
         min_leaf=settings["min_child_weight"],
-        min_decrease=1 / (10**6 * table.weight),  # A total gain of 1e-6.
+        min_decrease=LEAST_GAIN / table.weight,
     )
 
 
@@ -189,9 +189,8 @@ def _from_dump(root: Any, table: Table) -> list[Any]:
             entries.append((None, (), _single(node["leaf"]), node.get("cover")))
             continue
         name, children = node["split"], {child["nodeid"]: child for child in node["children"]}
-        name = (
-            name if name in table.names or not name[1:].isdecimal() else table.names[int(name[1:])]
-        )
+        if name not in table.names and re.fullmatch(r"f\d+", name):
+            name = table.names[int(name[1:])]
         test = _cut(name, node["split_condition"], 0 if node["missing"] == node["yes"] else 1)
         entries.append((test, (len(order), len(order) + 1), 0, node.get("cover")))
         order += [children[node["yes"]], children[node["no"]]]

@@ -9,7 +9,6 @@ from dtref.columns import Array, Label
 from dtref.exact import Exact, Rational
 from dtref.exact.logsum import lift
 from dtref.exact.real import approximate
-from dtref.measures import mean, variance
 from dtref.oracle.audit.partitions import as_candidate, same_rows
 from dtref.oracle.audit.report import Finding, Severity
 from dtref.trees import Decision, Rules, Sample
@@ -83,15 +82,7 @@ class Hearing:
 
     def severity(self, lost: Impurity) -> Severity:
         """How grave it is to be off by so much gain."""
-        if lost <= self.slack:
-            return "rounding"
-        if self.rules.target_precision == self.rules.feature_precision == "float32":
-            # XGBoost keeps each gain in float32, as a difference of uncentred squares.
-            tally: Any = self.decision.tally
-            square = variance(tally.values, tally.counts) + mean(tally.values, tally.counts) ** 2
-            if self.rules.criterion == "squared_error" and lost <= square / 2**21:
-                return "convention"
-        return "wrong"
+        return "rounding" if lost <= self.slack else "wrong"
 
     @property
     def floor(self) -> Rational | None:

@@ -93,7 +93,10 @@ class Standard:
         if not (in_floats and rules.min_leaf and found.severity == "wrong"):
             return False
         tighter = evolve(rules, min_leaf=rules.min_leaf * (1 + rounding_bound(rules)))
-        again = verdict(Hearing.of(place, sample, tighter, self.screen))
+        again = verdict(hearing := Hearing.of(place, sample, tighter, self.screen))
+        if isinstance(again, Finding) and again.kind == "illegal-split":  # It is on the limit too.
+            own, rivals = found.splits[0], hearing.decision.best
+            return own is not None and all(s.gain - own.gain <= hearing.slack for s in rivals)
         return not isinstance(again, Finding) or again.severity != "wrong"
 
     def _blame(self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement]) -> str:

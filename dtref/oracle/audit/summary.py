@@ -7,11 +7,21 @@ from typing import get_args
 from attrs import evolve
 
 from dtref.formats.models import Model
+from dtref.oracle.audit.boosters import Appeal
 from dtref.oracle.audit.judge import Ties, rounding_bound
 from dtref.oracle.audit.partitions import TOO_SMALL
 from dtref.oracle.audit.report import Finding, Report, Severity, Status, Verdict
 from dtref.oracle.audit.splits import Result
 from dtref.trees import Rules
+
+_UNSEEN = {
+    "suboptimal-split": "binning, a least size of leaf or sampling",
+    "early-stop": "a limit on depth, leaves, size or gain",
+    "late-stop": "sampling",
+    "wrong-leaf": "a learning rate, a penalty or a starting score",
+    "stored-value": "sampling",
+}
+"""The findings that a booster's settings can cause. None gives a split an empty branch."""
 
 
 def summary(model: Model, rules: Rules, results: Iterable[Result | str], strict: bool) -> Report:
@@ -23,7 +33,8 @@ def summary(model: Model, rules: Rules, results: Iterable[Result | str], strict:
     unchecked += model.partial + model.unchecked
     if model.assumed:
         unchecked.append(
-            "the settings: the JSON does not hold them, so the exact ones were assumed"
+            "the settings: a saved model does not hold them, so the exact ones were assumed; name"
+            " the rules to hold the tree to them"
         )
     for result in results:
         if isinstance(result, str):
@@ -38,7 +49,7 @@ def summary(model: Model, rules: Rules, results: Iterable[Result | str], strict:
         elif statuses[place] == "unchecked":
             statuses[place] = "optimal"
 
-    findings = _in_order(model, found)
+    findings = _in_order(model, [*map(Appeal(model, rules).reconsider, found)])
     for finding in reversed(findings):
         statuses[finding.node] = finding.severity
     if (count := statuses.count("unchecked")) and not model.unjudged:
@@ -53,14 +64,12 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
     tree, findings = model.tree, []
     miscounted = {f.node for f in found if f.kind == "stored-value" and f.measure != "impurity"}
     inherited = {child for place in miscounted for child in tree.nodes[place].children}
-    wrong_leaves = sum(f.kind == "wrong-leaf" and f.severity == "wrong" for f in found)
-    shrunk = model.assumed and wrong_leaves > max(1, tree.leaf_count / 2)
     for finding in found:
         if finding.kind == "stored-value" and finding.node in inherited:
             continue
         path = tree.path(finding.node)
-        if finding.severity == "wrong" and (excuse := _excuse(model, finding, len(path), shrunk)):
-            finding = evolve(finding, severity="undecided", reason=f"{finding.reason}, {excuse}")
+        if finding.severity == "wrong" and (excuse := _excuse(model, finding, 0 in miscounted)):
+            finding = evolve(finding, severity="undecided", reason=f"{finding.reason}; {excuse}")
         node = tree.nodes[finding.node]
         chosen = node.test or node.prediction
         findings.append(evolve(finding, path=path, chosen=chosen))
@@ -73,17 +82,15 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
     )
 
 
-def _excuse(model: Model, finding: Finding, depth: int, shrunk: bool) -> str | None:
-    """What dtref cannot see that would explain a finding. `shrunk`: most leaves are off."""
-    if shrunk:
-        return "but most leaves are off, as they are under a learning rate or a penalty"
+def _excuse(model: Model, finding: Finding, sampled: bool) -> str | None:
+    """What dtref cannot see that would explain a finding. `sampled`: the root's size is off."""
+    if model.assumed and finding.kind in _UNSEEN and (sampled or finding.kind != "stored-value"):
+        return f"an unseen setting could explain that, such as {_UNSEEN[finding.kind]}"
     too_small = finding.kind == "illegal-split" and finding.reason == TOO_SMALL
     if model.hidden and finding.kind in ("suboptimal-split", "early-stop"):
-        return f"but {model.hidden} may have put the better split out of reach"
+        return f"{model.hidden} may have put the better split out of reach"
     if model.hidden and too_small and model.table.weights is not None:
-        return f"but {model.hidden} may have let it pass"
-    if model.assumed and finding.kind == "early-stop" and 0 < depth == model.tree.depth:
-        return "but a limit on depth may have stopped it"
+        return f"{model.hidden} may have let it pass"
     return None
 
 
