@@ -21,7 +21,7 @@ dtref_export <- function(fit, file = "") {
     rpart = fit$method,
     features = names(fit$ordered), ordered = names(which(fit$ordered)),
     levels = attr(fit, "xlevels"), classes = attr(fit, "ylevels"),
-    control = fit$control[c("minsplit", "minbucket", "maxdepth", "cp", "maxsurrogate", "usesurrogate")],
+    control = fit$control[c("minsplit", "minbucket", "maxdepth", "cp", "maxsurrogate", "usesurrogate", "surrogatestyle")],
     pruned_cp = min(fit$cptable[, "CP"]), costs = if (is.null(fit$call$cost)) 0 else 1,
     parms = if (fit$method == "class") fit$parms,
     node = as.numeric(row.names(frame)), var = frame$var, n = frame$n, wt = frame$wt, yval = frame$yval,

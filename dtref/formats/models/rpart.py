@@ -1,5 +1,7 @@
 """R's rpart, from the JSON that the function in export.R writes."""
 
+import math
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -28,15 +30,17 @@ def read(data: Any, table: Table) -> Model:
     if method not in ("class", "anova"):
         raise InputError(f"dtref reads rpart's methods class and anova, not {method}")
     levels = data["levels"] or {}
+    table = _as_fitted(data, table)
     columns = {
-        name: _column(name, table, levels.get(name), name in data["ordered"])
-        for name in data["features"]
+        name: _typed(column, levels.get(name), name in data["ordered"])
+        for name, column in zip(data["features"], table.features, strict=True)
     }
-    table = _without_blank_rows(evolve(table, features=tuple(columns.values())))
+    table = evolve(table, features=tuple(columns.values()))
     information = method == "class" and data["parms"]["split"] == [2]
     rules = evolve(
         RPART,
         criterion="squared_error" if method == "anova" else "entropy" if information else "gini",
+        categories="subset" if data["parms"] and len(data["parms"]["prior"]) > 2 else "by-mean",
         missing="majority" if control["usesurrogate"] == 2 and control["maxsurrogate"] else "stay",
         min_split_rows=max(2, int(control["minsplit"])),
         min_leaf_rows=max(1, int(control["minbucket"])),
@@ -49,8 +53,9 @@ def read(data: Any, table: Table) -> Model:
     for place, number in enumerate(data["node"]):
         value = data["yval"][place]
         said = data["classes"][value - 1] if method == "class" else binary(value)
+        weight = binary(data["wt"][place])
         if data["var"][place] == "<leaf>":
-            nodes.append(Node(prediction=said))
+            nodes.append(Node(prediction=said, weight=weight))
             continue
         test, sides = _test(data, row, columns)
         row += 1 + data["ncompete"][place]
@@ -61,46 +66,103 @@ def read(data: Any, table: Table) -> Model:
         )
         children = tuple(place_of[2 * number + side] for side in sides)
         nodes.append(
-            Node(test, children, said, surrogates=surrogates * bool(control["usesurrogate"]))
+            Node(
+                test, children, said, weight, surrogates=surrogates * bool(control["usesurrogate"])
+            )
         )
         swapped |= {place} if sides[0] else set()
 
     unjudged = _unjudged(data, table)
-    cp = exact(control["cp"])
+    cp, (pruned,) = exact(control["cp"]), data["pruned_cp"]
     return Model(
         Tree(tuple(nodes), classes=tuple(data["classes"]), rules=rules),
         table,
         rules,
-        {}
-        if unjudged
-        else {
-            p: Stored(n, binary(w))
-            for p, (n, w) in enumerate(zip(data["n"], data["wt"], strict=True))
-        },
-        unchecked=("the choice of surrogates, which are followed as they stand",)
+        {} if unjudged else {p: Stored(data["n"][p], node.weight) for p, node in enumerate(nodes)},
+        unchecked=("the surrogates, apart from where they send the training rows",)
         * any(data["nsurrogate"]),
         unjudged=unjudged,
         judge_leaves=not unjudged,
         complexity=Complexity(
             cp,
-            max(cp, exact(*data["pruned_cp"])) if cp >= 0 or data["pruned_cp"][0] > 0 else cp,
+            exact(pruned) if pruned > cp else cp,
             frozenset(swapped),
+            int(control["maxsurrogate"]) * bool(control["usesurrogate"]),
+            (control["surrogatestyle"],) if "surrogatestyle" in control else (0, 1),
         ),
     )
 
 
-def _column(name: str, table: Table, levels: list[str] | None, ordered: bool) -> Column:
+def _as_fitted(data: Any, table: Table) -> Table:
+    """The columns and rows that rpart saw. They must give the figures of the model's root."""
+    levels, classes = data["levels"] or {}, data["classes"]
+    features = tuple(_with_gaps(_column(n, table), levels.get(n)) for n in data["features"])
+    target = _with_gaps(table.target, classes)
+    table = evolve(table, features=features, target=target if classes else target.as_numeric())
+
+    # rpart drops the rows that lack every feature, unless they have weights. na.omit drops more.
+    known = (table.records != table.missing_codes).sum(axis=1)
+    labelled = table.target.codes != table.target.missing_code
+    for least in (0, 1, len(features)):
+        if np.count_nonzero(labelled & (known >= least)) == data["n"][0]:
+            table = table.take(((known >= least) | ~labelled).nonzero()[0])
+            break
+    else:
+        raise _another_table(
+            f"it has {labelled.sum()} rows with a target, and the model {data['n'][0]}",
+            "if the fit had a subset, give only those rows",
+        )
+
+    weight, root_value = float(data["wt"][0]), float(data["yval"][0])
+    if not math.isclose(table.weight, weight, rel_tol=1e-6):
+        raise _another_table(
+            f"its rows weigh {float(table.weight):.7g}, and the model's {weight:.7g}",
+            "give the weights of the fit",
+        )
+    target, advice = table.target, "if the formula transforms the target, give it transformed"
+    if classes and (strange := matching(target, classes) < 0).any():
+        label = target.labels[strange.argmax()]
+        raise _another_table(f"the model has no class {label!r}", advice)
+    if not classes and target.kind == "numeric":
+        root = Sample.root(table)
+        targets = target.doubles.take(target.codes.take(root.rows))
+        mean = targets @ np.asarray(root.weights / table.total_weight, dtype=float)
+        if abs(mean - root_value) > 1e-6 * abs(targets).max():
+            raise _another_table(
+                f"its mean target is {mean:.7g}, and the model's {root_value:.7g}", advice
+            )
+    return table
+
+
+def _another_table(sign: str, advice: str) -> InputError:
+    return InputError(f"this is not the table that the rpart model was fitted on: {sign}; {advice}")
+
+
+def _column(term: str, table: Table) -> Column:
+    """The column that a term of the formula names. read.csv turns "a b" into "a.b"."""
+    own = {"".join(c if c.isalnum() or c == "_" else "." for c in n): n for n in table.names}
+    own |= {name: name for name in table.names}
+    bare = re.sub(r"^(?:as\.)?(?:factor|ordered)\(`?(.*?)`?\)$", r"\1", term)
+    for name in (term, bare, bare.removeprefix("X")):
+        if name in own:
+            return table.column(own[name])
+    if "(" in term:
+        raise InputError(
+            f"the model's formula computes the feature {term!r}; add a column of that name to the"
+            " table"
+        )
+    return table.column(term)
+
+
+def _with_gaps(column: Column, levels: list[str] | None) -> Column:
+    """R's write.csv marks a gap as NA, so that is one unless the model has such a level."""
+    if column.kind == "numeric" or "NA" not in column.labels or "NA" in (levels or ()):
+        return column
+    return encode([None if value == "NA" else value for value in column.values()], column.name)
+
+
+def _typed(column: Column, levels: list[str] | None, ordered: bool) -> Column:
     """A factor is categorical. An ordered one is cut in its order, so its ranks stand for it."""
-    dotted = {
-        "".join(c if c.isalnum() or c == "_" else "." for c in own): own for own in table.names
-    }
-    known = (
-        name if name in table.names else dotted.get(name, dotted.get(name.removeprefix("X"), name))
-    )
-    column = table.column(known)  # R's read.csv turns "petal width" into "petal.width".
-    if "NA" in column.labels and "NA" not in (levels or ()):  # As R's write.csv marks a gap.
-        values = (None if value == "NA" else value for value in column.values())
-        column = encode(list(values), column.name)
     if levels is None or not ordered:
         return column.as_numeric() if levels is None else column.as_categorical()
     ranks = matching(column, levels)
@@ -110,12 +172,6 @@ def _column(name: str, table: Table, levels: list[str] | None, ordered: bool) ->
         )
     codes = np.append(ranks, len(levels)).astype(np.int32)[column.codes]
     return Column(column.name, "numeric", np.arange(len(levels)), codes)
-
-
-def _without_blank_rows(table: Table) -> Table:
-    """rpart drops the rows in which every feature is missing."""
-    kept = (table.records != table.missing_codes).any(axis=1)
-    return table if kept.all() else table.take(kept.nonzero()[0])
 
 
 def _test(data: Any, row: int, columns: dict[str, Column]) -> tuple[Test, tuple[int, int]]:
@@ -128,7 +184,12 @@ def _test(data: Any, row: int, columns: dict[str, Column]) -> tuple[Test, tuple[
     if column.kind == "numeric":
         first = [side == sides[0][1] for _, side in sides].index(False)
         return Cut(column.name, first, strict=True), (0, 1) if sides[0][1] == 1 else (1, 0)
-    groups = tuple(tuple(level for level, side in sides if side == wanted) for wanted in (1, 3))
+    places = matching(column, data["levels"][name]).tolist()  # R's level "4" is the table's 4.
+    own = {place: column.labels[code] for code, place in enumerate(places)}
+    groups = tuple(
+        tuple(own.get(place, level) for place, (level, side) in enumerate(sides) if side == wanted)
+        for wanted in (1, 3)
+    )
     return Groups(column.name, groups), (0, 1)
 
 
@@ -140,7 +201,7 @@ def _unjudged(data: Any, table: Table) -> tuple[str, ...]:
     }
     if data["rpart"] == ["class"]:
         tally = Sample.root(table).tally("classification")
-        shares = np.zeros(len(data["classes"]) + 1)
+        shares = np.zeros(len(data["classes"]))
         shares[matching(table.target, data["classes"])] = [
             count / tally.weight for count in tally.counts
         ]

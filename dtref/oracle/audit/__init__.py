@@ -98,12 +98,7 @@ def _cut_back(
     """Judge the stops of a tree whose splits stand where they were grown."""
     tree = model.tree
     if model.complexity:
-        findings, unsettled = rpart_pruning(tree, samples, rules, model.complexity)
-        yield from findings
-        if unsettled:
-            yield (
-                f"the stops at nodes {unsettled}, which rest on surrogates that rpart does not keep"
-            )
+        yield from rpart_pruning(tree, samples, rules, model.complexity)
     elif rules.ccp_alpha is None:
         hearings = {place: Hearing.of(place, s, rules, screen) for place, s in samples.items()}
         yield from pruned.leaf_limit(tree, hearings, rules)

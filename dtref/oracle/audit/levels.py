@@ -99,10 +99,10 @@ def _as_stored(
 ) -> int:
     """Of the branches open to the rows that are left, the one that fits the children's weights."""
 
-    def misfit(resort: int) -> Rational:
+    def misfit(resort: int) -> float:
         taken = np.where(branches == UNKNOWN, resort, branches)
         known = ((b, weight) for b, weight in enumerate(stored) if weight is not None)
-        return sum(abs(sample.where(taken == b).weight - weight) for b, weight in known)
+        return sum(abs(float(sample.where(taken == b).weight - weight)) for b, weight in known)
 
     return min(resorts, key=misfit)
 
