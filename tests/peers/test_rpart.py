@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from attrs import evolve
 
 import dtref
 from dtref.errors import InputError
 from dtref.formats.models import read_model
 from dtref.formats.models.rpart import EXPORT_FUNCTION
-from dtref.trees import Node
+from dtref.trees import Cut, Node
 from tests.peers.damage import assert_judged_rightly, replaced
 from tests.peers.data import bundled
 from tests.peers.programs import run
@@ -217,6 +218,18 @@ def test_what_a_shortcut_drops_is_a_convention_and_keeping_it_a_fault(tmp_path, 
     kept = code.replace("0.23)", "0); fit$control$cp <- 0.23")
     findings = dtref.audit(*in_r(tmp_path, kept)).findings
     assert any(reason in f.reason and f.severity == "wrong" for f in findings)
+
+
+def test_fractional_weights_do_not_excuse_splitting_one_class(tmp_path):
+    code = f"{BAND}; d$w <- 0.1; fit <- rpart(y ~ x, d, w, cp = -1)"
+    tree, table = in_r(tmp_path, code, weight="w")
+    model = read_model(tree, table)
+    nodes = model.tree.nodes
+    band = [node.prediction if not node.test else None for node in nodes].index("in")
+    spare = evolve(model, tree=evolve(model.tree, nodes=(*nodes, *[Node(prediction="in")] * 2)))
+    split = replaced(spare, band, Node(Cut("x", 150), (len(nodes), len(nodes) + 1)))
+    assert dtref.audit(tree, table).ok
+    assert dtref.audit(split, table).verdict == "faulty"
 
 
 def test_surrogates_that_send_rows_elsewhere_are_a_fault(tmp_path):

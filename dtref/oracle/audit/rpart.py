@@ -112,6 +112,8 @@ class _Replay:
             return {node}
 
         left, right = children[::-1] if place in self.cp.swapped else children
+        if not node.risk and (found := self.judge_pure(place)):
+            self.findings.append(found)
         if found := self.judge_surrogates(place, left, right):
             self.findings.append(found)
         lefts = self.visit(left, {bound - self.step for bound in bounds})
@@ -129,6 +131,16 @@ class _Replay:
                 if not near:
                     break
         return credits
+
+    def judge_pure(self, place: int) -> Finding | None:
+        """A split must gain 1e-10 of what the root's does, which noise in class weights cannot."""
+        sample, root = self.samples[place], self.samples[0]
+        if self.rules.task != "classification" or sample.unit == 1:
+            return None
+        noise = Fraction(len(sample) * sample.weight, root.weight * 2**46)
+        if any(s.gain > noise * 10**10 for s in Hearing.of(0, root, self.rules).decision.best):
+            return Finding(place, "late-stop", "wrong", "rpart does not split rows of one class")
+        return None
 
     def judge_surrogates(self, place: int, left: int, right: int) -> Finding | None:
         """The rows that lack the split's value must go where rpart's own surrogates send them."""
