@@ -92,7 +92,9 @@ def _weighted(
     values: Iterable[Numeric], weights: Counts | None
 ) -> tuple[list[tuple[int, int]], int, int]:
     """Whole `(value, weight)` pairs, their total weight, and the factor applied to the values."""
-    ys, scale = whole_numbers(map(exact, entries(values)))
+    ys, scale = entries(values), 1
+    if set(map(type, ys)) != {int}:
+        ys, scale = whole_numbers(map(exact, ys))
     if not ys:
         raise InputError("there are no values")
     ws = [1] * len(ys) if weights is None else distribution(weights)

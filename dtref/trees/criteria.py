@@ -30,9 +30,12 @@ class Criterion:
     """The formula that `measure` rests on."""
     strictly_concave: bool = True
     """Whether mixing groups with different class shares, or different means, always raises it."""
+    degree: int = 1
+    """The power of a numeric target's unit that it is in."""
 
     def of(self, tally: Tally) -> Impurity:
-        return self.measure(tally.values, tally.counts) if tally.weight else 0
+        impurity: Impurity = tally.measured(self.measure, self.degree) if tally.weight else 0
+        return impurity
 
 
 _ENTROPY = Criterion("entropy", lambda _, counts: measures.entropy(counts), formulas.total_entropy)
@@ -47,7 +50,9 @@ CRITERIA = MappingProxyType(
             formulas.total_misclassified,
             strictly_concave=False,
         ),
-        "squared_error": Criterion("variance", measures.variance, formulas.total_squared_error),
+        "squared_error": Criterion(
+            "variance", measures.variance, formulas.total_squared_error, degree=2
+        ),
         "absolute_error": Criterion(
             "absolute error",
             measures.absolute_error,
@@ -61,11 +66,11 @@ CRITERIA = MappingProxyType(
 
 def prediction(tally: Tally, rules: Rules) -> Label:
     """The plurality class, the first of them on a tie; or the mean or median."""
-    values: Any = tally.values
     if rules.task == "classification":
         return tally.values[plurality(tally.counts, rules)]
     centre = measures.median if rules.criterion == "absolute_error" else measures.mean
-    return centre(values, tally.counts)
+    number: Label = tally.measured(centre)
+    return number
 
 
 def plurality(counts: Sequence[Rational], rules: Rules) -> int:

@@ -123,6 +123,16 @@ class Frontier:
         """Each node's weight, in units."""
         return self.sizes if self.weights is None else self.sums(self.weights)
 
+    @property
+    def shares(self) -> Array:
+        """Each row's share of its node's weight, to within three roundings."""
+        weights, totals = self.weights, self.totals
+        if weights is None:
+            return np.asarray(1 / totals.repeat(self.sizes))
+        if int(totals.max()) < 1 << 1000:  # Floats hold them, and divide sooner than long integers.
+            weights, totals = weights.astype(float), totals.astype(float)
+        return np.asarray(weights / totals.repeat(self.sizes), dtype=float)
+
     @cached_property
     def class_counts(self) -> Array:
         """The weight of each class in each node, in units."""

@@ -135,7 +135,7 @@ def _at_most_two_classes(sample: Sample) -> bool:
 
 def _centre(tally: Any, rules: Rules) -> tuple[Fraction, ...]:
     if rules.task == "regression":
-        return (mean(tally.values, tally.counts),)
+        return (tally.measured(mean),)
     return tuple(Fraction(count, tally.weight) for count in tally.counts)
 
 

@@ -7,6 +7,7 @@ from typing import overload
 
 from attrs import astuple, frozen
 
+from dtref.columns import Array
 from dtref.trees.routes import Routes
 from dtref.trees.tree import Node, Tree
 
@@ -17,6 +18,11 @@ class Lazy(Sequence[Node]):
 
     @abstractmethod
     def _node(self, place: int) -> Node: ...
+
+    @property
+    def predictions(self) -> Array | None:
+        """The place of each node's class, or its number, if an array of those is exact."""
+        return None
 
     @cached_property
     def routes(self) -> Routes:

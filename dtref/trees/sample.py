@@ -1,9 +1,11 @@
 """The rows at one node, and how a test divides them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -27,11 +29,25 @@ UNSEEN = -2
 class Tally:
     """The distribution of the target over some rows."""
 
-    values: tuple[Label, ...]
-    """Every class of the table or, for regression, the numbers present."""
+    scaled: tuple[Any, ...]
+    """Every class of the table or, for regression, the numbers present times `scale`."""
     counts: tuple[Rational, ...]
     """The weight of each."""
     weight: Rational
+    scale: int = 1
+    """It makes the numbers whole, since sums of fractions are slow."""
+
+    @cached_property
+    def values(self) -> tuple[Label, ...]:
+        """The classes, or the numbers themselves."""
+        if self.scale == 1:
+            return self.scaled
+        return tuple([quotient(number, self.scale) for number in self.scaled])
+
+    def measured(self, measure: Callable[[Any, Any], Any], degree: int = 1) -> Any:
+        """A measure of values and weights that grows as this power of the values."""
+        found = measure(self.scaled, self.counts)
+        return found if self.scale == 1 else found * Fraction(1, self.scale**degree)
 
 
 @frozen(eq=False)
@@ -79,16 +95,18 @@ class Sample:
             return [self._tally(target.labels, counts) for counts in lines]
         present, places = distinct_keys(keys, count * width)
         integers, scale = target.integers
-        values = [quotient(number, scale) for number in integers.take(present % width)]
+        values = integers.take(present % width).tolist()
         counts = sum_by(places, self.weights, len(present)).tolist()
         ends = pairwise(present.searchsorted(np.arange(count + 1) * width).tolist())
-        return [self._tally(tuple(values[start:end]), counts[start:end]) for start, end in ends]
+        return [
+            self._tally(tuple(values[start:end]), counts[start:end], scale) for start, end in ends
+        ]
 
-    def _tally(self, values: tuple[Label, ...], counts: list[int]) -> Tally:
+    def _tally(self, values: tuple[Label, ...], counts: list[int], scale: int = 1) -> Tally:
         if self.unit == 1:
-            return Tally(values, tuple(counts), sum(counts))
+            return Tally(values, tuple(counts), sum(counts), scale)
         weights = tuple([quotient(count, self.unit) for count in counts])
-        return Tally(values, weights, quotient(sum(counts), self.unit))
+        return Tally(values, weights, quotient(sum(counts), self.unit), scale)
 
     def levels(self, column: Column) -> tuple[Array, Array]:
         """The codes of a column that these rows have, and each row's place among them."""

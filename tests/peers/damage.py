@@ -4,6 +4,7 @@ from attrs import evolve
 
 import dtref
 from dtref.formats.models import read_model
+from dtref.formats.models.model import Stored
 from dtref.oracle.audit.levels import levels
 from dtref.trees import Cut, Groups, Node
 
@@ -14,7 +15,7 @@ def replaced(model, place, node):
     kept = [old for old, _ in evolve(model.tree, nodes=tuple(nodes)).walk()]
     new = {old: number for number, old in enumerate(kept)}
     nodes = [evolve(nodes[p], children=tuple(new[c] for c in nodes[p].children)) for p in kept]
-    model = evolve(model, tree=evolve(model.tree, nodes=tuple(nodes)), stored={})
+    model = evolve(model, tree=evolve(model.tree, nodes=tuple(nodes)), stored=Stored())
     if model.complexity:
         swapped = frozenset(new[p] for p in model.complexity.swapped if p in new)
         model = evolve(model, complexity=evolve(model.complexity, swapped=swapped))
@@ -25,8 +26,9 @@ def damaged(model):
     """The model with a wrong leaf; with its root cut off; and with a worse split at the root."""
     tree, table = model.tree, model.table.seen_by(model.rules)
     root = tree.nodes[0]
-    level = next(level for level in levels(tree, table, model.rules) if len(level.leaves))
-    place, rows = level.places[level.leaves[0]], level.frontier.sample(level.leaves[0])
+    level = next(level for level in levels(tree, table, model.rules) if min(level.features) < 0)
+    leaf = level.features.argmin()
+    place, rows = level.places[leaf], level.frontier.sample(leaf)
     tally = rows.tally(model.rules.task)
     if model.rules.task == "regression":
         yield "leaf", replaced(model, place, Node(prediction=tally.values[-1] + 1))

@@ -118,7 +118,9 @@ def test_json_files_and_wrappers(tmp_path):
         assert "name the rules" in report.unchecked[0]
         assert dtref.audit(source, table, report.rules).ok
         for kind, model in damaged(read_model(source, table)):
-            assert not dtref.audit(model, table).ok, kind
+            unnamed = dtref.audit(model, table).verdict
+            assert unnamed == ("inconclusive" if kind == "stop" else "faulty") or kind == "split"
+            assert unnamed != "conforms"
             assert dtref.audit(model, table, report.rules).verdict == "faulty", kind
 
 

@@ -142,7 +142,14 @@ def test_a_wrong_stored_figure_is_a_fault(array):
         ([0, 1, 2], [1e9 + 9, 1e9 + 9, 1e9 + 2], {}, "suboptimal-split", "wrong"),
         ([0, 1, 2], [1e9 + 2, 1e9 + 2, 1e9 + 8], {}, "stored-value", "wrong"),
         ([0, 1], [1e9 + 8, 1e9 + 11], {}, "stored-value", "wrong"),
-        ([[0, 0], [0, 1], [1, 0], [1, 1]], [0.1, 12.7, 12.7, 0.1], {}, "early-stop", "wrong"),
+        ([[0, 0], [0, 1], [1, 0], [1, 1]], [0.1, 12.7, 12.7, 0.1], {}, "early-stop", "convention"),
+        (
+            [0, 0, 1, 1],
+            [20.3, 10.1, 10.1, 10.1],
+            {"criterion": "absolute_error"},
+            "early-stop",
+            "convention",
+        ),
         ([0, 1], [0, 2.0**-26], {}, "early-stop", "convention"),
         ([0, 2.0**-24], [0, 1], {}, "early-stop", "convention"),
         ([2**24, 2**24 + 1], [0, 1], {}, "early-stop", "convention"),
@@ -168,6 +175,65 @@ def test_known_faults_are_reported_where_they_occur(X, y, settings, kind, severi
         pytest.skip("this release gets it right")
     found = dtref.audit(model, dtref.Table.of(X, y)).findings
     assert (kind, severity) in {(finding.kind, finding.severity) for finding in found}
+
+
+def test_poisson_with_fractional_weights_can_stop_short_of_a_split_that_gains():
+    """Rounding hides that the best branch holds only zeros until it is too late to take another."""
+    X, y = np.array([[4], [0], [1], [3], [2]]), np.array([0, 3, 2, 3, 1])
+    weights = np.array([18.3, 17.6, 9.7, 6.7, 1.8])
+    model = DecisionTreeRegressor(criterion="poisson", max_depth=1).fit(X, y, weights)
+    if model.tree_.node_count > 1:
+        pytest.skip("this release gets it right")
+
+    def likelihood(rows):
+        total = weights[rows] @ y[rows]
+        return total * np.log(total / weights[rows].sum())
+
+    x = X[:, 0]
+    best = max(likelihood(x <= cut) + likelihood(x > cut) for cut in range(3))
+    (finding,) = dtref.audit(model, dtref.Table.of(X, y, weights)).findings[:1]
+    assert (finding.kind, finding.severity) == ("early-stop", "wrong")
+    assert float(finding.shortfall) == pytest.approx((best - likelihood(x >= 0)) / weights.sum())
+
+
+def test_a_stop_short_of_xor_is_a_fault_where_the_sums_are_exact():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    assert dtref.audit(0, dtref.Table.of(X, y), "sklearn").verdict == "faulty"
+
+
+@pytest.mark.parametrize("limit", [{"ccp_alpha": 1}, {"max_leaf_nodes": 8}], ids=str)
+@pytest.mark.parametrize("share", [0.05, 0.1, 0.25])
+def test_a_branch_on_the_least_weight_in_a_tree_that_is_cut_back(limit, share):
+    (X, y, _), weights = bundled("diabetes", rows=60), np.full(60, 1 / 60)
+    model = DecisionTreeRegressor(min_weight_fraction_leaf=share, random_state=0, **limit)
+    assert dtref.audit(model.fit(X, y, weights), dtref.Table.of(X, y, weights)).ok
+
+
+def test_a_model_may_use_only_some_of_the_named_columns():
+    frame = pd.DataFrame({"best": [0, 0, 1, 1], "a": [0, 1, 1, 2], "y": [0, 0, 1, 1]})
+    model = DecisionTreeClassifier().fit(frame[["a"]], frame.y)
+    assert dtref.audit(model, dtref.Table.of(frame, "y")).ok
+
+
+@pytest.mark.parametrize("array", ["value", "threshold", "impurity"])
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute_error"])
+def test_damage_to_the_arrays_is_found_at_every_node(array, criterion):
+    X, y, _ = bundled("diabetes", rows=30)
+    model, table = (
+        DecisionTreeRegressor(criterion=criterion, random_state=0).fit(X, y),
+        dtref.Table.of(X, y),
+    )
+    figures = getattr(model.tree_, array)
+    places = np.flatnonzero((model.tree_.children_left >= 0) | (array != "threshold"))
+    # Anything between the two middle values is a median.
+    slight = 1e-5 if array == "value" and criterion == "squared_error" else 500
+    for place in places:
+        for change in (slight, np.nan) if array == "impurity" else (slight,):
+            kept = figures[place].copy()
+            figures[place] += change
+            findings = dtref.audit(model, table).findings
+            assert place in {f.node for f in findings if f.severity == "wrong"}
+            figures[place] = kept
 
 
 def test_a_side_of_exactly_half_the_weight_is_allowed():

@@ -1,6 +1,7 @@
 """`j48` against Weka itself, line for line, and audits of what Weka prints."""
 
 import re
+import textwrap
 from fractions import Fraction
 
 import pytest
@@ -101,6 +102,18 @@ def test_the_slack_of_a_raised_test_applies_to_its_new_rows(tmp_path, seed):
     # These values have seven decimals, so printing adds half a unit in the sixth to the slack.
     assert_same_tree(dtref.fit(table, "j48"), printed, slack=Fraction(15, 10**7))
     assert_judged_rightly(printed, table)
+
+
+@pytest.mark.parametrize("options", ["-U", "-M 5", "-M 1", "-C 0.01"])
+def test_a_tree_without_its_options_is_never_a_false_alarm(options):
+    path = WEKA_EXAMPLES / "labor.arff"
+    table, printed = dtref.read_table(path), weka("J48", path, *options.split())
+    bare = printed[printed.index("------") : printed.index("Number of Leaves")]
+    report = dtref.audit(bare, table)
+    assert report.verdict == "inconclusive"
+    assert "Weka's defaults were assumed" in report.unchecked[0]
+    assert dtref.audit(bare.replace(": bad", ": good", 1), table).verdict == "faulty"
+    assert dtref.audit(textwrap.indent(printed, "    "), table).ok
 
 
 def test_a_row_of_weight_zero_is_named(tmp_path):

@@ -67,9 +67,10 @@ def read_model(source: object, table: Table) -> Model:
         )
     categorical = frozenset(c.name for c in table.features if c.kind == "categorical")
     tree = as_tree(data, categorical)
-    stored = {
-        place: Stored(weight=node.weight, counts=node.counts)
-        for place, node in enumerate(tree.nodes)
-        if tree.rules and (node.weight is not None or node.counts is not None)
-    }
-    return Model(tree, table, tree.rules, stored)
+    if not tree.rules:
+        return Model(tree, table, None)
+    unknown = (None,) * len(tree.classes)
+    counts = [node.counts or unknown for node in tree.nodes] if unknown else None
+    return Model(
+        tree, table, tree.rules, Stored(None, [node.weight for node in tree.nodes], counts)
+    )

@@ -11,7 +11,16 @@ from attrs import evolve
 from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.exact import exact
-from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names, later_trees
+from dtref.formats.models.model import (
+    EXACT_BOOSTER,
+    Model,
+    Stored,
+    as_numbers,
+    binary,
+    feature_names,
+    later_trees,
+    with_only,
+)
 from dtref.measures import mean
 from dtref.trees import LIGHTGBM, Cut, Node, Sample, Table, Tree
 
@@ -79,6 +88,7 @@ def read(data: Any, table: Table) -> Model:
     spelt = {name.replace(" ", "_"): name for name in table.names}  # As LightGBM rewrites them.
     given = [spelt.get(name, name) for name in data["feature_names"]]
     names = feature_names(given, data["max_feature_idx"] + 1, table)
+    table = with_only(names, table)
     first, rate = (
         data["tree_info"][0],
         exact(settings.get("learning_rate", data["tree_info"][0]["shrinkage"])),
@@ -122,8 +132,8 @@ def read(data: Any, table: Table) -> Model:
         Tree(tuple(nodes), rules=rules),
         table,
         rules,
-        {} if changed or table.weights is not None else stored,
-        assumed=not held,
+        Stored() if changed or table.weights is not None else stored,
+        assumed=None if held else EXACT_BOOSTER,
         unjudged=tuple(f"{key}={settings[key]} makes it no CART tree" for key in unjudged),
         judge_leaves=not changed,
         partial=later_trees(data["tree_info"]),
@@ -157,11 +167,10 @@ def _mean(table: Table) -> Fraction:
     return mean(tally.values, tally.counts)
 
 
-def _nodes(root: Any, names: list[str]) -> tuple[list[Node], dict[int, Stored], bool]:
+def _nodes(root: Any, names: list[str]) -> tuple[list[Node], Stored, bool]:
     """The nodes, their sizes, and whether a test takes zero for missing."""
-    order, nodes, stored = [root], [], {}
-    for place, node in enumerate(order):  # It grows as children are found.
-        stored[place] = Stored(rows=node.get("leaf_count", node.get("internal_count")) or None)
+    order, nodes = [root], []
+    for node in order:  # It grows as children are found.
         if "leaf_value" in node:
             nodes.append(Node(prediction=binary(node["leaf_value"])))
             continue
@@ -178,4 +187,5 @@ def _nodes(root: Any, names: list[str]) -> tuple[list[Node], dict[int, Stored], 
         )
         nodes.append(Node(test, (len(order), len(order) + 1)))
         order += [node["left_child"], node["right_child"]]
+    stored = Stored([node.get("leaf_count", node.get("internal_count")) or None for node in order])
     return nodes, stored, any(node.get("missing_type") == "Zero" for node in order)

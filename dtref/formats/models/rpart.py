@@ -78,7 +78,7 @@ def read(data: Any, table: Table) -> Model:
         Tree(tuple(nodes), classes=tuple(data["classes"]), rules=rules),
         table,
         rules,
-        {} if unjudged else {p: Stored(data["n"][p], node.weight) for p, node in enumerate(nodes)},
+        Stored() if unjudged else Stored(data["n"], [node.weight for node in nodes]),
         unchecked=("the surrogates, apart from where they send the training rows",)
         * any(data["nsurrogate"]),
         unjudged=unjudged,

@@ -1,21 +1,26 @@
 """scikit-learn's fitted `DecisionTreeClassifier` and `DecisionTreeRegressor`."""
 
 import math
+from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
-from dtref.columns import Column, Label
+from dtref.columns import Array, Column, Label
 from dtref.columns.column import integer_array
 from dtref.errors import InputError
 from dtref.exact import Rational, exact, whole_numbers
-from dtref.formats.models.model import Model, Stored, binary, feature_names
+from dtref.formats.models.model import Model, Stored, binary, feature_names, with_only
 from dtref.formats.values import read_label
 from dtref.trees import SKLEARN, Cut, Groups, Node, Rules, Table, Tree
-from dtref.trees.routes import matching
-from dtref.trees.tree import Feature, Test
+from dtref.trees.lazy import Lazy
+from dtref.trees.routes import Channel, Routes, matching, rounding_error
+from dtref.trees.sample import UNKNOWN
+from dtref.trees.tree import Feature
 
 NAME = "scikit-learn"
 _CRITERIA: dict[Any, Any] = {"log_loss": "entropy", "friedman_mse": "squared_error"}
@@ -37,14 +42,15 @@ def read(model: Any, table: Table) -> Model:
         raise InputError("the model has several outputs, and a table has one target")
 
     names = feature_names(getattr(model, "feature_names_in_", None), model.n_features_in_, table)
-    categories = _categories(model, names)
+    table, categories = with_only(names, table), _categories(model, names)
     features = tuple(
         c.as_categorical() if c.name in categories else c.as_numeric() for c in table.features
     )
     classes = tuple(np.asarray(getattr(model, "classes_", ())).tolist())
     table = _with_class_weights(evolve(table, features=features), model, classes)
     rules = _rules(model, table)
-    nodes, stored = _nodes(model.tree_, [table.column(name) for name in names], categories, classes)
+    nodes = _Nodes.of(model.tree_, [table.column(name) for name in names], categories, classes)
+    stored = _stored(model.tree_, bool(classes))
     kinds = tuple(Feature(name, table.column(name).kind) for name in names)
 
     unjudged = [f"splitter={model.splitter!r} draws thresholds at random"] * (
@@ -121,44 +127,96 @@ def _categories(model: Any, names: list[str]) -> dict[str, list[Label]]:
     return dict(zip(chosen, levels, strict=True))
 
 
-def _nodes(
-    arrays: Any,
-    columns: list[Column],
-    categories: dict[str, list[Label]],
-    classes: tuple[Label, ...],
-) -> tuple[tuple[Node, ...], dict[int, Stored]]:
-    left, right = arrays.children_left.tolist(), arrays.children_right.tolist()
-    features, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
-    missing_left, values = arrays.missing_go_to_left.tolist(), arrays.value[:, 0].tolist()
-    rows, impurities = arrays.n_node_samples.tolist(), arrays.impurity.tolist()
-    weights = arrays.weighted_n_node_samples.tolist()
-    bitsets = arrays._left_cat_bitset if categories else None
+def _stored(arrays: Any, classified: bool) -> Stored:
+    weights, values = arrays.weighted_n_node_samples, arrays.value[:, 0]
+    counts = values * weights[:, None] if classified else None
+    figures = [arrays.n_node_samples, weights, counts, None, arrays.impurity]
+    # NaN would mean that nothing is stored, so it becomes a figure that is sure to be wrong.
+    stored: Any = [f if f is None else np.where(np.isnan(f), -np.inf, f) for f in figures]
+    # Poisson marks a node whose targets are all zero with an infinite impurity.
+    stored[-1][(arrays.impurity == np.inf) & (values[:, 0] == 0)] = np.nan
+    return Stored(*stored)
 
-    def test(place: int) -> Test:
-        column = columns[features[place]]
-        name, missing = (
-            column.name,
-            (0 if missing_left[place] else 1) if column.has_missing else None,
-        )
-        if bitsets is None or name not in categories:
-            limit = thresholds[place]
-            return Cut(name, limit if math.isinf(limit) else binary(limit), missing)
-        bits = np.unpackbits(np.ascontiguousarray(bitsets[place]).view(np.uint8), bitorder="little")
-        sides = (
-            tuple(v for v, bit in zip(categories[name], bits, strict=False) if bit == side)
-            for side in (1, 0)
-        )
-        return Groups(name, tuple(sides), missing)
 
-    nodes, stored = [], {}
-    for place, (value, weight) in enumerate(zip(values, weights, strict=True)):
-        said = classes[value.index(max(value))] if classes else binary(value[0])
-        inner = left[place] >= 0
-        nodes.append(
-            Node(test(place), (left[place], right[place]), said) if inner else Node(None, (), said)
+@frozen(eq=False, repr=False, slots=False)
+class _Nodes(Lazy):
+    """scikit-learn's arrays, with an entry for each node."""
+
+    names: tuple[str, ...]
+    classes: tuple[Label, ...]
+    features: Array
+    """Negative for a leaf."""
+    children: Array
+    thresholds: Array
+    missing: Array
+    values: Array
+    """The place of each node's class, or else its number."""
+    groups: Mapping[int, tuple[tuple[Label, ...], ...]]
+    """Those of each test of categories."""
+
+    @staticmethod
+    def of(
+        arrays: Any,
+        columns: list[Column],
+        categories: dict[str, list[Label]],
+        classes: tuple[Label, ...],
+    ) -> "_Nodes":
+        names, values = tuple(column.name for column in columns), arrays.value[:, 0]
+        features = np.where(arrays.children_left < 0, -1, arrays.feature)
+        lacking = np.array([*(column.has_missing for column in columns), False]).take(features)
+        groups = {}
+        for name, levels in categories.items():
+            for place in (features == names.index(name)).nonzero()[0].tolist():
+                packed = np.ascontiguousarray(arrays._left_cat_bitset[place]).view(np.uint8)
+                bits = np.unpackbits(packed, bitorder="little")
+                groups[place] = tuple(tuple(compress(levels, bits == side)) for side in (1, 0))
+        for number in values[~np.isfinite(values)][:1]:
+            raise InputError(f"the model holds the number {number}")
+        return _Nodes(
+            names,
+            classes,
+            features,
+            np.stack([arrays.children_left, arrays.children_right], axis=1),
+            arrays.threshold.copy(),
+            np.where(lacking, arrays.missing_go_to_left == 0, UNKNOWN),
+            values.argmax(axis=1) if classes else values[:, 0].copy(),
+            groups,
         )
-        counts = tuple([share * weight for share in value]) if classes else None
-        # Poisson marks a node whose targets are all zero with an infinite impurity.
-        impurity = None if impurities[place] == math.inf and not value[0] else impurities[place]
-        stored[place] = Stored(rows[place], weight, counts, None, impurity)
-    return tuple(nodes), stored
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def _node(self, place: int) -> Node:
+        value, limit = self.values[place], float(self.thresholds[place])
+        said = self.classes[value] if self.classes else binary(value)
+        if self.features[place] < 0:
+            return Node(None, (), said)
+        name, side = self.names[self.features[place]], int(self.missing[place])
+        missing = None if side == UNKNOWN else side
+        test = (
+            Groups(name, self.groups[place], missing)
+            if place in self.groups
+            else Cut(name, limit if math.isinf(limit) else binary(limit), missing)
+        )
+        return Node(test, tuple(self.children[place].tolist()), said)
+
+    @property
+    def predictions(self) -> Array:
+        return self.values
+
+    @cached_property
+    def routes(self) -> Routes:
+        if self.groups or np.isnan(self.thresholds).any():
+            return Routes.of(self)
+        inner = self.features >= 0
+        used = np.unique(self.features[inner])
+        return Routes(
+            tuple(Channel(self.names[feature]) for feature in used),
+            np.where(inner, used.searchsorted(self.features), -1),
+            self.thresholds,
+            rounding_error(self.thresholds, np.float64),
+            self.missing,
+            2 * inner,
+            self.children[inner].ravel(),
+            np.empty((3, 0), dtype=np.intp),
+        )

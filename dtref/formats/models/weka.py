@@ -12,7 +12,8 @@ from attrs import define, evolve, field
 from dtref.columns import Column, encode
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
-from dtref.formats.models.model import Model, Stored, binary
+from dtref.exact.real import approximate
+from dtref.formats.models.model import Assumed, Model, Stored, binary
 from dtref.trees import J48, WEKA_ID3, Cut, Groups, Node, Rules, Table, Tree, fit
 from dtref.trees.routes import matching
 from dtref.trees.tree import Test
@@ -31,6 +32,11 @@ _LEAD = re.compile(r"\s*(?:```\w*\s*)?(?:-{5,}\s*)?")
 _OPTIONS = re.compile(r"^[ \t]*(?:Options:|Scheme:.*?J48\b)(.*)$", re.MULTILINE)
 _PRINTED = Fraction(1, 2_000_000)
 """Thresholds are printed to six decimals."""
+_DEFAULTS = Assumed(
+    "Weka's defaults",
+    dict.fromkeys(("suboptimal-split", "early-stop", "late-stop", "too-small"), "-M")
+    | {"pruning": "-C, -M, -S or -U"},
+)
 
 
 def recognises(data: object) -> bool:
@@ -71,7 +77,7 @@ def read(text: str, table: Table) -> Model:
         and not table.is_categorical.all()
     ):
         unjudged.append("Weka lets a row of weight 0 offer a threshold, and dtref leaves it out")
-    nodes, stored = [], {}
+    nodes, figures = [], np.full((2, len(drafts)), np.nan)
     for place, draft in enumerate(drafts):
         if draft.leaf is None:
             nodes.append(Node(_test(draft, table.column(draft.feature)), tuple(draft.children)))
@@ -79,7 +85,7 @@ def read(text: str, table: Table) -> Model:
         label = draft.leaf
         if j48 and (weights := _WEIGHTS.search(label)):
             label = label[: weights.start()]
-            stored[place] = Stored(weight=exact(weights[1]), errors=exact(weights[2] or 0))
+            figures[:, place] = approximate(exact(weights[1])), approximate(exact(weights[2] or 0))
         nodes.append(Node(prediction=_category(label, table.target)))
     _check_target(nodes, table.target)
     if rules.pruning == "error-based" and rules.raising and not unjudged:
@@ -87,7 +93,13 @@ def read(text: str, table: Table) -> Model:
     tree = Tree(tuple(nodes), rules=rules)
     if any(why.startswith("-R") for why in unjudged):
         return Model(tree, table, rules, unjudged=tuple(unjudged), judge_leaves=False)
-    return Model(tree, table, rules, stored, Fraction(501, 100_000), unjudged=tuple(unjudged))
+    stored = Stored(weight=figures[0], errors=figures[1])
+    model = Model(tree, table, rules, stored, Fraction(501, 100_000), unjudged=tuple(unjudged))
+    if not j48 or _OPTIONS.search(text):
+        return model
+    if "Time taken to test model" in text:  # The command prints its options, if it was given any.
+        return evolve(model, unchecked=("the options: none are shown, so the defaults were taken",))
+    return evolve(model, assumed=_DEFAULTS)
 
 
 def _drafts(lines: list[str], table: Table) -> list[_Draft]:

@@ -11,7 +11,16 @@ from attrs import evolve
 
 from dtref.errors import InputError
 from dtref.exact import Rational, exact
-from dtref.formats.models.model import Model, Stored, as_numbers, binary, feature_names, later_trees
+from dtref.formats.models.model import (
+    EXACT_BOOSTER,
+    Model,
+    Stored,
+    as_numbers,
+    binary,
+    feature_names,
+    later_trees,
+    with_only,
+)
 from dtref.trees import XGBOOST, Cut, Node, Rules, Table, Tree
 
 NAME = "XGBoost"
@@ -73,6 +82,7 @@ def read(data: Any, table: Table) -> Model:
         trees = forest["trees"]
         settings["eta"] /= Fraction(forest["gbtree_model_param"].get("num_parallel_tree", 1))
         names = feature_names(learner["feature_names"] or None, int(shape["num_feature"]), table)
+        table = with_only(names, table)
         base, entries = (
             _single(shape["base_score"].strip("[]").split(",")[0]),
             _from_arrays(trees[0], names),
@@ -106,11 +116,7 @@ def read(data: Any, table: Table) -> Model:
         Node(test, children, None if test else base + Fraction(value) / settings["eta"])
         for test, children, value, _ in entries
     )
-    stored = {
-        place: Stored(weight=entry[3])
-        for place, entry in enumerate(entries)
-        if entry[3] is not None and not shrunk
-    }
+    stored = Stored() if shrunk else Stored(weight=[entry[3] for entry in entries])
     rules = _rules(settings, table)
     binned = config and "grow_colmaker" not in config["gbtree_train_param"]["updater"]
     return Model(
@@ -118,7 +124,7 @@ def read(data: Any, table: Table) -> Model:
         table,
         rules,
         stored,
-        assumed=not config,
+        assumed=None if config else EXACT_BOOSTER,
         unjudged=tuple(unjudged),
         judge_leaves=not (shrunk or monotone),
         partial=later_trees(trees),

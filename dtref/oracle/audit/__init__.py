@@ -6,17 +6,16 @@ from attrs import evolve
 
 from dtref.errors import InputError
 from dtref.formats.models import Model, read_model
-from dtref.oracle.audit import pruned
 from dtref.oracle.audit.contents import Claims
-from dtref.oracle.audit.judge import Hearing
 from dtref.oracle.audit.levels import Reached, levels
+from dtref.oracle.audit.pruned import judge_stops
 from dtref.oracle.audit.reference import against_reference
 from dtref.oracle.audit.report import Finding, Report
 from dtref.oracle.audit.rpart import rpart_pruning
-from dtref.oracle.audit.splits import Result, Standard, judge_level
+from dtref.oracle.audit.splits import Passed, Result, Standard, judge_level
 from dtref.oracle.audit.stored import impurity_scale, judge_stored
 from dtref.oracle.audit.summary import summary
-from dtref.trees import Rules, Sample, Table
+from dtref.trees import Rules, Table
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import Progress, share_done
 from dtref.trees.presets import as_rules
@@ -51,7 +50,7 @@ def audit(
         raise InputError(
             "the tree does not say which rules grew it; name them, such as id3 or cart"
         )
-    model, rules = evolve(model, assumed=model.assumed and rules is None), as_rules(chosen)
+    model, rules = model if rules is None else evolve(model, assumed=None), as_rules(chosen)
     if rules.pruning == "reduced-error":
         model = evolve(model, partial=(*model.partial, "stops: they rest on a validation table"))
     return summary(model, rules, _results(model, rules, screen, progress), strict)
@@ -59,7 +58,7 @@ def audit(
 
 def _results(
     model: Model, rules: Rules, screen: bool, progress: Progress | None
-) -> Iterator[Result | str]:
+) -> Iterator[Result | Passed | str]:
     """Every judgement, and a sentence for each thing that was not checked."""
     table = model.table.seen_by(rules)
     standard, claims = Standard.of(rules, model.table, table, screen), Claims(model, table, rules)
@@ -77,7 +76,6 @@ def _results(
             yield from claims.predictions(level)
         yield from judge_stored(claims, level, scale)
         if not model.unjudged and not reshaped:
-            yield from ((place, ()) for place in level.places.tolist())
             yield from judge_level(level, standard, not whole_tree and rules.pruning == "none")
         if not model.unjudged and whole_tree:
             reached |= level.nodes()
@@ -88,28 +86,9 @@ def _results(
         yield from against_reference(model.tree, reached, rules)
     elif reached and rules.pruning == "none":
         samples = {place: node.sample for place, node in reached.items()}
-        for found in _cut_back(model, samples, rules, screen):
-            yield (found.node, found) if isinstance(found, Finding) else found
-
-
-def _cut_back(
-    model: Model, samples: dict[int, Sample], rules: Rules, screen: bool
-) -> Iterator[Finding | str]:
-    """Judge the stops of a tree whose splits stand where they were grown."""
-    tree = model.tree
-    if model.complexity:
-        yield from rpart_pruning(tree, samples, rules, model.complexity)
-    elif rules.ccp_alpha is None:
-        hearings = {place: Hearing.of(place, s, rules, screen) for place, s in samples.items()}
-        yield from pruned.leaf_limit(tree, hearings, rules)
-    else:
-        for found in pruned.cost_complexity(tree, samples, rules):
-            # The leaves that pruning took out count toward the limit, and cannot be seen.
-            if (
-                rules.max_leaves
-                and found.severity == "wrong"
-                and not tree.nodes[found.node].children
-            ):
-                reason = "pruning alone does not explain this leaf, though the limit on leaves may"
-                found = evolve(found, severity="undecided", reason=reason)
-            yield found
+        found = (
+            rpart_pruning(model.tree, samples, rules, model.complexity)
+            if model.complexity
+            else judge_stops(model.tree, samples, rules, screen)
+        )
+        yield from ((finding.node, finding) for finding in found)

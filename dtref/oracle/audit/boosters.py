@@ -19,6 +19,7 @@ from dtref.measures import mean, variance
 from dtref.oracle.audit.judge import Hearing, rounding_bound
 from dtref.oracle.audit.levels import levels
 from dtref.oracle.audit.report import Finding
+from dtref.oracle.audit.splits import ON_THE_LIMIT
 from dtref.trees import Rules, Sample
 from dtref.trees.limits import gain_floor
 from dtref.trees.prune.steps import children_first
@@ -26,7 +27,6 @@ from dtref.trees.splits import evaluate
 
 _FLOATS = "the program's floats cannot tell gains this close, so far from its starting score"
 _LEAST_GAIN = "there is a split that gains, but XGBoost takes a total of 1e-6 for none"
-_ON_THE_LIMIT = "sums in floats can miss the better split, which has a branch on the least weight"
 _DROPPED = "there is a better split, but LightGBM drops a feature below a node where it has none"
 _TOO_LIGHT = "XGBoost leaves a node that is lighter than min_child_weight at base_score"
 
@@ -89,7 +89,7 @@ class Appeal:
             return _LEAST_GAIN if self._is_xgboost and noise < total <= LEAST_GAIN else _FLOATS
         passed_over = {name for name, gain in self._offered(place).items() if gain > taken + noise}
         if not passed_over:
-            return _ON_THE_LIMIT
+            return ON_THE_LIMIT
         return _DROPPED if passed_over <= self._dropped(place) else None
 
     @_once
@@ -154,8 +154,8 @@ class Appeal:
     def _noise(self, place: int) -> Fraction:
         """How far floats can put two gains at a node out of order."""
         tally: Any = self._samples[place].tally("regression")
-        spread = variance(tally.values, tally.counts)
-        square = spread + (mean(tally.values, tally.counts) - self.model.start) ** 2
+        spread = tally.measured(variance, 2)
+        square = spread + (tally.measured(mean) - self.model.start) ** 2
         if self._is_xgboost:  # A gain is a difference of such squares, in float32.
             return Fraction(tally.weight * square, 2**21)
         # LightGBM's are in float64, from sums that it gets by subtraction from the root's.

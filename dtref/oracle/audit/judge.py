@@ -11,11 +11,11 @@ from dtref.exact.logsum import lift
 from dtref.exact.real import approximate
 from dtref.oracle.audit.partitions import as_candidate, same_rows
 from dtref.oracle.audit.report import Finding, Severity
-from dtref.trees import Decision, Rules, Sample
+from dtref.trees import SKLEARN, Decision, Rules, Sample
 from dtref.trees.criteria import CRITERIA, Impurity, difference
 from dtref.trees.decide import contest, decide, passes_guard
 from dtref.trees.limits import GUARD_SLACK, gain_floor
-from dtref.trees.screen import decide_quickly
+from dtref.trees.screen import decide_best, decide_quickly
 from dtref.trees.splits import Split
 from dtref.trees.tree import Test
 
@@ -60,6 +60,12 @@ class Hearing:
         decision = decide_quickly(sample, rules, within) if screen else decide(sample, rules)
         return Hearing(place, sample, rules, decision, slack)
 
+    @staticmethod
+    def brief(place: int, sample: Sample, rules: Rules, screen: bool = True) -> "Hearing":
+        """One that has only the best splits, which is enough to judge a stop."""
+        decision = decide_best(sample, rules) if screen else decide(sample, rules)
+        return Hearing(place, sample, rules, decision, rounding_bound(rules) * decision.impurity)
+
     def finding(
         self, kind: Any, severity: Severity, reason: str, own: Split | None = None
     ) -> Finding:
@@ -94,10 +100,15 @@ class Hearing:
 
 def judge_stop(hearing: Hearing) -> Judgement:
     """May this node be a leaf?"""
-    decision, floor = hearing.decision, hearing.floor
+    decision, floor, rules = hearing.decision, hearing.floor, hearing.rules
     if decision.stop:
         return ()
     gain = min(split.gain for split in decision.best)
+    counted = rules.criterion == "gini" and hearing.sample.table.unit == 1
+    fragile = floor is None and rules.min_impurity == SKLEARN.min_impurity and not counted
+    if fragile and gain <= hearing.slack:
+        reason = "the rules split it for no gain, but the program stops if that rounds below zero"
+        return hearing.finding("early-stop", "convention", reason)
     severity = "wrong" if floor is None else hearing.severity(gain - floor)
     reason = "it is a leaf, but the rules split it"
     return hearing.finding("early-stop", severity, reason + ", even for no gain" * (gain == 0))

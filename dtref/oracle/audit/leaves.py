@@ -36,7 +36,7 @@ def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules
     """Is this the mean, or a median? The nearest float to it is."""
     tally: Any = sample.tally(rules.task)
     name = "median" if rules.criterion == "absolute_error" else "mean"
-    low = high = mean(tally.values, tally.counts)
+    low = high = tally.measured(mean)
     if name == "median":
         low, high = medians(tally.values, tally.counts)
     if said is None:
@@ -47,12 +47,10 @@ def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules
         return ()
     # A sum in floats errs in proportion to the size of its terms, however alike they are.
     target, error = sample.table.target, abs(right - said)
-    size = max(abs(tally.values[0]), abs(tally.values[-1])) * Fraction(len(sample) + 64, 2**52)
+    size = Fraction(max(-tally.scaled[0], tally.scaled[-1]) * (len(sample) + 64), tally.scale << 52)
     if rules.target_precision == "float32":
         size = Fraction(max(-target.number(0), target.number(len(target.levels) - 1)), 2**20)
-    near = error <= size or error**2 <= rounding_bound(rules) ** 2 * variance(
-        tally.values, tally.counts
-    )
+    near = error <= size or error**2 <= rounding_bound(rules) ** 2 * tally.measured(variance, 2)
     return _wrong_leaf(place, near, f"it is not the {name}", (right,), name, said, right)
 
 

@@ -1,7 +1,6 @@
 """Sending a table's rows through someone else's tree, a level at a time."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -38,10 +37,6 @@ class Level:
     """The feature that each tests; -1 for a leaf."""
     branches: Array
     """The branch that the test gives each row, before any surrogate is asked."""
-
-    @cached_property
-    def leaves(self) -> Array:
-        return (self.features < 0).nonzero()[0]
 
     def nodes(self) -> dict[int, Reached]:
         """Each node on its own, by its place."""

@@ -13,6 +13,7 @@ from dtref.exact import Rational
 from dtref.measures.formulas import EXACT
 from dtref.oracle.audit.judge import Hearing, judge_stop, rounding_bound
 from dtref.oracle.audit.report import Finding
+from dtref.oracle.audit.splits import ON_THE_LIMIT, clear_of_the_limit
 from dtref.trees import Rules, Sample, Tree
 from dtref.trees.criteria import Impurity
 from dtref.trees.decide import right_tests
@@ -20,10 +21,42 @@ from dtref.trees.frontier import Frontier
 from dtref.trees.grow import grow
 from dtref.trees.prune.complexity import links
 from dtref.trees.prune.steps import children_first, cost, costs
-from dtref.trees.screen import shortlist
+from dtref.trees.screen import decide_best
 
 MAX_TRIALS = 2000
 """The most nodes that are grown in search of a way of breaking ties that explains a leaf."""
+
+
+def judge_stops(
+    tree: Tree, samples: Mapping[int, Sample], rules: Rules, screen: bool
+) -> list[Finding]:
+    """Judge the stops of a tree whose splits stand where they were grown."""
+
+    def faulty_leaves(findings: list[Finding]) -> set[int]:
+        return {
+            f.node for f in findings if f.severity == "wrong" and not tree.nodes[f.node].children
+        }
+
+    def under(rules: Rules) -> list[Finding]:
+        if rules.ccp_alpha is not None:
+            return list(cost_complexity(tree, samples, rules))
+        hearings = {place: Hearing.brief(place, s, rules, screen) for place, s in samples.items()}
+        return list(leaf_limit(tree, hearings, rules))
+
+    faulty = faulty_leaves(found := under(rules))
+    if faulty and rules.max_leaves and rules.ccp_alpha is not None:
+        # The leaves that pruning took out count toward the limit, and cannot be seen.
+        reason = "pruning alone does not explain this leaf, though the limit on leaves may"
+        return [
+            evolve(f, severity="undecided", reason=reason) if f.node in faulty else f for f in found
+        ]
+    if faulty and (tighter := clear_of_the_limit(rules, samples[0].table)):
+        excused = faulty - faulty_leaves(under(tighter))
+        return [
+            evolve(f, severity="convention", reason=ON_THE_LIMIT) if f.node in excused else f
+            for f in found
+        ]
+    return found
 
 
 def leaf_limit(tree: Tree, hearings: Mapping[int, Hearing], rules: Rules) -> Iterator[Finding]:
@@ -185,11 +218,7 @@ class _TieSearch:
 
     def _divisions(self, sample: Sample) -> Iterator[list[Sample]]:
         """Each right way to divide the rows; an empty one if the node may be a leaf."""
-        frontier = Frontier.of([sample])
-        decision = (
-            shortlist(frontier, self.rules).decide(0) if frontier.may_split(self.rules)[0] else None
-        )
-        if decision is None or decision.stop:
+        if (decision := decide_best(sample, self.rules)).stop:
             return iter([[]])
         ways = (
             sample.split(test, self.rules) for test in right_tests(decision, sample, self.rules)

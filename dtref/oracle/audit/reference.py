@@ -19,6 +19,7 @@ from dtref.trees.decide import right_tests
 from dtref.trees.fit import pruned
 from dtref.trees.frontier import Frontier
 from dtref.trees.grow import grow
+from dtref.trees.screen import decide_best
 
 
 def against_reference(tree: Tree, nodes: Mapping[int, Reached], rules: Rules) -> Iterator[Result]:
@@ -92,7 +93,7 @@ def _has_ties(sample: Sample, rules: Rules, raising: bool) -> bool:
     waiting = [sample]
     while waiting:
         rows = waiting.pop()
-        tests = right_tests(Hearing.of(0, rows, rules).decision, rows, rules)
+        tests = right_tests(decide_best(rows, rules), rows, rules)
         if first := next(tests, None):
             branches = rows.branches(first)
             if any(raising or not same_rows(rows, t, t.feature, branches) for t in tests):

@@ -70,7 +70,7 @@ class Report:
     """That of each node: its most serious finding, or else whether it was tied."""
     rounding_bound: Exact = field(repr=False)
     """A shortfall of at most this times the node's impurity is rounding."""
-    _ties: Mapping[int, Callable[[], tuple[Test | Label, ...]]] = field(repr=False, eq=False)
+    _ties: Mapping[int, Callable[[int], tuple[Test | Label, ...]]] = field(repr=False, eq=False)
 
     @property
     def ok(self) -> bool:
@@ -92,7 +92,7 @@ class Report:
 
     def ties(self, node: int) -> tuple[Test | Label, ...]:
         """At a tied node, every right test or class, the node's own among them."""
-        return self._ties[node]() if node in self._ties else ()
+        return self._ties[node](node) if node in self._ties else ()
 
     @cached_property
     def counts(self) -> Mapping[Status, int]:

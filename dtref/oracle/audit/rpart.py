@@ -138,7 +138,7 @@ class _Replay:
         if self.rules.task != "classification" or sample.unit == 1:
             return None
         noise = Fraction(len(sample) * sample.weight, root.weight * 2**46)
-        if any(s.gain > noise * 10**10 for s in Hearing.of(0, root, self.rules).decision.best):
+        if any(s.gain > noise * 10**10 for s in Hearing.brief(0, root, self.rules).decision.best):
             return Finding(place, "late-stop", "wrong", "rpart does not split rows of one class")
         return None
 
@@ -177,7 +177,7 @@ class _Replay:
             reason = "too many ties lie below this leaf to tell whether rpart would have left it"
             return Finding(place, "early-stop", "undecided", reason)
         if not right:
-            hearing = Hearing.of(place, sample, self.rules)
+            hearing = Hearing.brief(place, sample, self.rules)
             reason = (
                 "it is a leaf, but rpart would grow a subtree here that saves more than cp asks"
             )

@@ -26,8 +26,19 @@ from dtref.trees.sample import UNKNOWN, UNSEEN
 from dtref.trees.screen import Shortlist, shortlist
 from dtref.trees.screen.twins import same_parts
 
-Result: TypeAlias = tuple[int, Judgement | Callable[[], Ties]]
-"""A node's place and its judgement. Ties may be listed later, on demand."""
+ON_THE_LIMIT = "sums in floats can miss the better split, which has a branch on the least weight"
+
+Result: TypeAlias = tuple[int, Judgement]
+"""A node's place and its judgement."""
+
+
+@frozen(eq=False)
+class Passed:
+    """Many nodes that are right, unless a result says more."""
+
+    places: Array
+    ties: Callable[[int], Ties] | None = None
+    """If they are tied: the right answers at a place, worked out on demand."""
 
 
 @frozen
@@ -64,11 +75,7 @@ class Standard:
     ) -> Judgement:
         judgement = verdict(Hearing.of(place, sample, self.rules, self.screen))
         if isinstance(judgement, Finding) and self._on_the_limit(place, sample, verdict, judgement):
-            reason = (
-                "the better split has a branch right on the least weight, which sums in floats can"
-                " miss"
-            )
-            return evolve(judgement, severity="convention", reason=reason)
+            return evolve(judgement, severity="convention", reason=ON_THE_LIMIT)
         if isinstance(judgement, Finding) or self.ideal == self.rules:
             return judgement
         try:
@@ -88,11 +95,11 @@ class Standard:
     def _on_the_limit(
         self, place: int, sample: Sample, verdict: Callable[[Hearing], Judgement], found: Finding
     ) -> bool:
-        rules = self.rules
-        in_floats = rules.target_precision != "exact" and sample.table.unit > 1
-        if not (in_floats and rules.min_leaf and found.severity == "wrong"):
+        if (
+            found.severity != "wrong"
+            or (tighter := clear_of_the_limit(self.rules, sample.table)) is None
+        ):
             return False
-        tighter = evolve(rules, min_leaf=rules.min_leaf * (1 + rounding_bound(rules)))
         again = verdict(hearing := Hearing.of(place, sample, tighter, self.screen))
         if isinstance(again, Finding) and again.kind == "illegal-split":  # It is on the limit too.
             own, rivals = found.splits[0], hearing.decision.best
@@ -120,8 +127,16 @@ class Standard:
         )
 
 
-def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Result]:
-    """Judge each inner node and, if `stops`, each leaf. Plainly right nodes are passed over."""
+def clear_of_the_limit(rules: Rules, table: Table) -> Rules | None:
+    """The rules with a slightly higher `min_leaf`, if sums in floats can miss a branch on it."""
+    if rules.target_precision == "exact" or table.unit == 1 or not rules.min_leaf:
+        return None
+    return evolve(rules, min_leaf=rules.min_leaf * (1 + rounding_bound(rules)))
+
+
+def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Result | Passed]:
+    """Judge each inner node and, if `stops`, each leaf."""
+    yield Passed(level.places)
     frontier, rules = level.frontier, standard.rules
     inner, branches = level.features >= 0, level.branches
     unrouted = np.zeros(len(frontier), dtype=bool)
@@ -141,9 +156,8 @@ def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Resul
         passed = _among_survivors(options, features, taken)
         tied = (passed & (options.counts > 1)).nonzero()[0]
         if len(tied):
-            kept = options.select(tied)
-            for node, place in enumerate(level.places.take(searched.take(tied)).tolist()):
-                yield place, partial(_survivors, kept, node)
+            places = level.places.take(searched.take(tied))
+            yield Passed(places, partial(_survivors, options.select(tied), places))
         for node in (~passed & ((features >= 0) | (options.counts > 0))).nonzero()[0].tolist():
             ties = _among_best(options, node, features[node], taken[ideal.span(node)])
             if ties is None:
@@ -190,7 +204,8 @@ def _among_best(options: Shortlist, node: int, feature: int, branches: Array) ->
     )
 
 
-def _survivors(options: Shortlist, node: int) -> Ties:
+def _survivors(options: Shortlist, places: Array, place: int) -> Ties:
+    node = int((places == place).argmax())
     sample = options.frontier.sample(node)
     return tuple(
         test

@@ -4,6 +4,7 @@ The programs store floats, so floats are enough to hold them to the bound for ro
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +24,7 @@ from dtref.trees.screen.amounts import FLOATS, GRID, true_weights
 
 def impurity_scale(claims: Claims) -> float:
     """The size of the sums from which a program gets any node's impurity by subtraction."""
-    stored = claims.model.stored.get(0)
-    if claims.rules.task == "classification" or stored is None or stored.rows is None:
+    if claims.rules.task == "classification" or claims.model.stored.impurity is None:
         return 1.0
     (root,) = _impurities(Frontier.root(claims.table), claims.rules)
     return float(root or claims.table.target.floats[0] ** 2)
@@ -32,48 +32,44 @@ def impurity_scale(claims: Claims) -> float:
 
 def judge_stored(claims: Claims, level: Level, scale: float) -> Iterator[Result]:
     """A node's first wrong figure is reported, since that one often drags the others along."""
-    places = level.places.tolist()
-    stored = [claims.model.stored.get(place) for place in places]
-    if not any(stored):
-        return
-    with_impurity = any(figures and figures.impurity is not None for figures in stored)
-    for name, right, allowed in _facts(claims, level.frontier, scale if with_impurity else None):
-        nodes = [n for n, figures in enumerate(stored) if getattr(figures, name, None) is not None]
-        if not nodes:
-            continue
-        said = _floats([getattr(stored[node], name) for node in nodes])
+    places, unreported = level.places, np.ones(len(level.places), dtype=bool)
+    for name, right, allowed in _facts(claims, level.frontier, scale):
+        said = getattr(claims.model.stored, name).take(places, axis=0)
         with np.errstate(invalid="ignore"):
-            errors = abs(said - right[nodes]).reshape(len(nodes), -1).max(axis=1)
-        for wrong in (~(errors <= allowed[nodes])).nonzero()[0]:
-            node, what = nodes[wrong], name.replace("rows", "row count")
-            stored[node] = None
+            errors = abs(said - right).reshape(len(places), -1).max(axis=1)
+        given = ~np.isnan(said.reshape(len(places), -1)[:, 0])
+        for node in (unreported & given & ~(errors <= allowed)).nonzero()[0]:
+            unreported[node], place, what = (
+                False,
+                int(places[node]),
+                name.replace("rows", "row count"),
+            )
             reason = (
-                f"it stores the {what} {_text(said[wrong])}, but its rows give {_text(right[node])}"
+                f"it stores the {what} {_text(said[node])}, but its rows give {_text(right[node])}"
             )
-            near = name == "impurity" and errors[wrong] <= _cancellation(claims, scale)
+            near = name == "impurity" and errors[node] <= _cancellation(claims, scale)
             severity: Severity = "rounding" if near else "wrong"
-            yield (
-                places[node],
-                Finding(places[node], "stored-value", severity, reason, measure=name),
-            )
+            yield place, Finding(place, "stored-value", severity, reason, measure=name)
 
 
-def _facts(
-    claims: Claims, frontier: Frontier, scale: float | None
-) -> Iterator[tuple[str, Array, Array]]:
-    """Each figure's name, its value at each node, and how far off a stored one may be."""
-    bound, weights = float(rounding_bound(claims.rules)), true_weights(frontier)
-    allowed = bound * weights + float(claims.model.printed)
-    yield "rows", frontier.sizes, np.zeros(len(frontier))
-    yield "weight", weights, allowed
-    if claims.rules.task == "classification":
-        counts = _class_shares(frontier) * weights[:, None]
-        yield "errors", weights - counts.max(axis=1), allowed
-        order = np.array([claims.codes[label] for label in claims.model.tree.classes], dtype=int)
-        yield "counts", counts[:, order] * (order >= 0), allowed
-    if scale is not None:
-        allowed = np.full(len(frontier), bound * scale)
-        yield "impurity", _impurities(frontier, claims.rules), allowed
+def _facts(claims: Claims, frontier: Frontier, scale: float) -> Iterator[tuple[str, Array, Any]]:
+    """Each stored figure's name, its true value at each node, and how far off it may be."""
+    stored, bound = claims.model.stored, float(rounding_bound(claims.rules))
+    if stored.rows is not None:
+        yield "rows", frontier.sizes, 0
+    if stored.weight is not None:
+        weights = true_weights(frontier)
+        allowed = bound * weights + float(claims.model.printed)
+        yield "weight", weights, allowed
+        if claims.rules.task == "classification":
+            counts = _class_shares(frontier) * weights[:, None]
+            if stored.errors is not None:
+                yield "errors", weights - counts.max(axis=1), allowed
+            if stored.counts is not None:
+                order = claims.class_codes
+                yield "counts", counts[:, order] * (order >= 0), allowed
+    if stored.impurity is not None:
+        yield "impurity", _impurities(frontier, claims.rules), bound * scale
 
 
 def _cancellation(claims: Claims, scale: float) -> float:
@@ -97,19 +93,10 @@ def _impurities(frontier: Frontier, rules: Rules) -> Array:
     if rules.criterion == "squared_error":
         targets = frontier.table.target.floats.take(frontier.targets)
         centred = targets - targets.take(frontier.starts).take(frontier.nodes)
-        weights = 1 if frontier.weights is None else frontier.weights
-        shares = np.asarray(weights / frontier.totals.take(frontier.nodes), dtype=float)
-        sums = [np.add.reduceat(shares * centred**power, frontier.starts) for power in (1, 2)]
+        sums = [frontier.sums(frontier.shares * centred**power) for power in (1, 2)]
         return np.asarray(total_squared_error(sums, 1, FLOATS))
     tallies = (frontier.sample(node).tally(rules.task) for node in range(len(frontier)))
     return np.array([approximate(criterion.of(tally)) for tally in tallies])
-
-
-def _floats(figures: list[object]) -> Array:
-    try:
-        return np.array(figures, dtype=float)
-    except OverflowError:
-        return np.asarray(np.frompyfunc(approximate, 1, 1)(np.array(figures)), dtype=float)
 
 
 def _text(figure: Array) -> str:

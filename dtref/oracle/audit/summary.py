@@ -1,9 +1,9 @@
 """From the judgements of single nodes to a verdict on the tree."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import get_args
 
+import numpy as np
 from attrs import evolve
 
 from dtref.formats.models import Model
@@ -11,44 +11,42 @@ from dtref.oracle.audit.boosters import Appeal
 from dtref.oracle.audit.judge import Ties, rounding_bound
 from dtref.oracle.audit.partitions import TOO_SMALL
 from dtref.oracle.audit.report import Finding, Report, Severity, Status, Verdict
-from dtref.oracle.audit.splits import Result
+from dtref.oracle.audit.splits import Passed, Result
 from dtref.trees import Rules
 
-_UNSEEN = {
-    "suboptimal-split": "binning, a least size of leaf or sampling",
-    "early-stop": "a limit on depth, leaves, size or gain",
-    "late-stop": "sampling",
-    "wrong-leaf": "a learning rate, a penalty or a starting score",
-    "stored-value": "sampling",
-}
-"""The findings that a booster's settings can cause. None gives a split an empty branch."""
 
-
-def summary(model: Model, rules: Rules, results: Iterable[Result | str], strict: bool) -> Report:
+def summary(
+    model: Model, rules: Rules, results: Iterable[Result | Passed | str], strict: bool
+) -> Report:
     """A node that was judged has at least one result, if only an empty list of ties."""
-    statuses: list[Status] = ["unchecked"] * len(model.tree.nodes)
-    ties: dict[int, Callable[[], Ties]] = {}
+    judged = np.zeros(len(model.tree.nodes), dtype=bool)
+    listed: dict[int, Ties] = {}
+    ties: dict[int, Callable[[int], Ties]] = {}
     found: list[Finding] = []
     unchecked = [f"splits and stops: {reason}" for reason in model.unjudged]
     unchecked += model.partial + model.unchecked
     if model.assumed:
         unchecked.append(
-            "the settings: a saved model does not hold them, so the exact ones were assumed; name"
-            " the rules to hold the tree to them"
+            f"the settings: they did not come with the tree, so {model.assumed.settings} were"
+            " assumed; name the rules to hold it to them"
         )
     for result in results:
         if isinstance(result, str):
             unchecked.append(result)
-            continue
-        place, judgement = result
-        if isinstance(judgement, Finding):
+        elif isinstance(result, Passed):
+            judged[result.places] = True
+            ties |= dict.fromkeys(result.places.tolist(), result.ties) if result.ties else {}
+        elif isinstance(judgement := result[1], Finding):
             found.append(judgement)
-        elif callable(judgement) or len(judgement) > 1:
-            statuses[place] = "tied"
-            ties[int(place)] = judgement if callable(judgement) else partial(tuple, judgement)
-        elif statuses[place] == "unchecked":
-            statuses[place] = "optimal"
+        elif len(judgement) > 1:
+            listed[int(result[0])] = judgement
+        else:
+            judged[result[0]] = True
 
+    ties |= dict.fromkeys(listed, listed.__getitem__)
+    statuses: list[Status] = ["optimal" if seen else "unchecked" for seen in judged.tolist()]
+    for place in ties:
+        statuses[place] = "tied"
     findings = _in_order(model, [*map(Appeal(model, rules).reconsider, found)])
     for finding in reversed(findings):
         statuses[finding.node] = finding.severity
@@ -64,11 +62,12 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
     tree, findings = model.tree, []
     miscounted = {f.node for f in found if f.kind == "stored-value" and f.measure != "impurity"}
     inherited = {child for place in miscounted for child in tree.nodes[place].children}
+    ruled_out = _ruled_out(model, found)
     for finding in found:
         if finding.kind == "stored-value" and finding.node in inherited:
             continue
         path = tree.path(finding.node)
-        if finding.severity == "wrong" and (excuse := _excuse(model, finding, 0 in miscounted)):
+        if finding.severity == "wrong" and (excuse := _excuse(model, finding, ruled_out)):
             finding = evolve(finding, severity="undecided", reason=f"{finding.reason}; {excuse}")
         node = tree.nodes[finding.node]
         chosen = node.test or node.prediction
@@ -82,11 +81,24 @@ def _in_order(model: Model, found: list[Finding]) -> tuple[Finding, ...]:
     )
 
 
-def _excuse(model: Model, finding: Finding, sampled: bool) -> str | None:
-    """What dtref cannot see that would explain a finding. `sampled`: the root's size is off."""
-    if model.assumed and finding.kind in _UNSEEN and (sampled or finding.kind != "stored-value"):
-        return f"an unseen setting could explain that, such as {_UNSEEN[finding.kind]}"
+def _ruled_out(model: Model, found: list[Finding]) -> set[str]:
+    """The kinds of finding for which the rest of the tree shows that no setting is to blame."""
+    wrong = [finding for finding in found if finding.severity == "wrong"]
+    sampled = any(f.kind == "stored-value" and f.node == 0 for f in wrong)
+    kinds = set() if sampled else {"stored-value"}
+    if model.assumed and len(wrong) == 1:  # A rate or a penalty spares only one value.
+        others = (node for place, node in enumerate(model.tree.nodes) if place != wrong[0].node)
+        if len({node.prediction for node in others if not node.test}) > 1:
+            kinds.add("wrong-leaf")
+    return kinds
+
+
+def _excuse(model: Model, finding: Finding, ruled_out: set[str]) -> str | None:
+    """What dtref cannot see that would explain a finding."""
     too_small = finding.kind == "illegal-split" and finding.reason == TOO_SMALL
+    kind = "too-small" if too_small else finding.kind
+    if model.assumed and kind in model.assumed.causes and kind not in ruled_out:
+        return f"an unseen setting could explain that, such as {model.assumed.causes[kind]}"
     if model.hidden and finding.kind in ("suboptimal-split", "early-stop"):
         return f"{model.hidden} may have put the better split out of reach"
     if model.hidden and too_small and model.table.weights is not None:

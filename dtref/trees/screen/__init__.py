@@ -5,6 +5,6 @@ are sure to tie, the node is settled; elsewhere `decide` chooses among the few t
 docs/screen.md derives the bound. Nothing here changes a result: it only saves time.
 """
 
-from dtref.trees.screen.shortlist import Shortlist, decide_quickly, shortlist
+from dtref.trees.screen.shortlist import Shortlist, decide_best, decide_quickly, shortlist
 
-__all__ = ["Shortlist", "decide_quickly", "shortlist"]
+__all__ = ["Shortlist", "decide_best", "decide_quickly", "shortlist"]

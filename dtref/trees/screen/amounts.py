@@ -112,10 +112,7 @@ def amounts_of(frontier: Frontier, rules: Rules, every_feature: bool) -> Amounts
     )
     error = np.zeros(len(sizes))
     if weights is not None and not exact:
-        if int(total.max()) < 1 << 1000:  # Floats hold them, and divide sooner than long integers.
-            weights, total = weights.astype(float), total.astype(float)
-        shares = np.asarray(weights / total.take(frontier.nodes), dtype=float)
-        weights = np.maximum(np.rint(shares * GRID), 1).astype(np.int64)
+        weights = np.maximum(np.rint(frontier.shares * GRID), 1).astype(np.int64)
         total, error = np.full(len(sizes), GRID), sizes / GRID + 4 * ROUNDOFF
     total = total.astype(float)
 

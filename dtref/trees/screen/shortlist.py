@@ -101,6 +101,16 @@ def decide_quickly(sample: Sample, rules: Rules, within: float = 0) -> Decision:
     return Shortlist(frontier, rules, found.survivors, counts, never, never).decide(0)
 
 
+def decide_best(sample: Sample, rules: Rules) -> Decision:
+    """As `decide`, but with only the contests and splits that may win."""
+    frontier = Frontier.of([sample])
+    return (
+        shortlist(frontier, rules).decide(0)
+        if frontier.may_split(rules)[0]
+        else decide(sample, rules)
+    )
+
+
 def _sifted(
     frontier: Frontier, rules: Rules, window: float = 0, every_feature: bool = False
 ) -> tuple[Sifted, Array]:
