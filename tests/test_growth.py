@@ -29,7 +29,7 @@ from dtref import (
 )
 from dtref.exact import Difference
 from dtref.trees.criteria import CRITERIA, difference, plurality
-from dtref.trees.cuts import cut_between, thresholds
+from dtref.trees.cuts import cut_between, thresholds, widened
 from dtref.trees.decide import Contest, passes_guard, right_tests, winners
 from dtref.trees.groupings import allowed_groups, every_subset
 from dtref.trees.limits import counts_in_average
@@ -311,7 +311,24 @@ def test_under_a_tolerance_the_training_value_is_the_last_that_a_scan_of_the_row
                 for value in values:
                     if taken + 2 < value < (below + above) / 2 + 2:
                         taken = value
-                assert cut_between(column, low, high, None, rules).threshold == max(below, taken)
+                cut = cut_between(column, low, high, None, rules)
+                assert cut.threshold == max(below, taken)
+                passing = [value for value in values if value < taken + 2 or value == below]
+                assert widened(column, cut, rules) == Cut("x0", max(passing))
+
+
+def test_only_a_training_value_under_a_tolerance_is_widened():
+    (column,) = Table.of([[1], [2], [9]], list("aab")).features
+    rules = evolve(C45, threshold="training-value", tolerance=2)
+    assert widened(column, Cut("x0", 1), rules) == Cut("x0", 2)
+    for cut, changes in [
+        (Cut("x0", 1), {"threshold": "lower"}),
+        (Cut("x0", 1), {"tolerance": 0}),
+        (Cut("x0", 1), {"tolerance": 1}),
+        (Cut("x0", 9), {}),
+        (Cut("x0", math.inf), {}),
+    ]:
+        assert widened(column, cut, evolve(rules, **changes)) is cut
 
 
 @pytest.mark.parametrize("quinlan_limits", [False, True])
