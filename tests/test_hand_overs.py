@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from fractions import Fraction
 
 import duckdb
 import numpy as np
@@ -143,3 +144,75 @@ def test_arguments_of_the_wrong_kind_are_named():
     ]:
         with pytest.raises(InputError, match=cause):
             call()
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "dtref", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    "held_out",
+    ["y,k\np,1.1\nq,1.10\n", "k,y,note\n1.1,p,u\n1.10,q,v\n", "K,id,y\n1.1,7,p\n1.10,8,q\n"],
+)
+def test_a_validation_file_is_read_as_the_training_file_was(tmp_path, held_out):
+    """The split gets both held-out rows right, and a leaf only one, so the split stays."""
+    training = written(tmp_path, "id,k,unused,y\n1,1.1,0,p\n2,1.10,0,q\n3,X,0,p\n4,X,0,p\n")
+    options = (
+        "--rules",
+        "id3",
+        "--ignore",
+        "id",
+        "--validation",
+        written(tmp_path, held_out, "v.csv"),
+    )
+    assert "1 decision node, 3 leaves" in run("fit", training, *options).stdout
+
+
+def test_a_validation_table_with_none_of_the_classes_is_refused():
+    training, held_out = (Table.of([[1], [2]], list(classes)) for classes in ("pq", "PQ"))
+    with pytest.raises(InputError, match="none of the training classes"):
+        dtref.fit(training, validation=held_out)
+
+
+def test_a_category_that_weka_reads_without_its_quotes(tmp_path):
+    table = dtref.read_table(written(tmp_path, "k,y\n" + "'a b',p\nc,q\n" * 2))
+    assert dtref.audit("k = a b: p (2.0)\nk = c: q (2.0)", table).ok
+    report = dtref.audit("k = d: p (2.0)\nk = c: q (2.0)", table)
+    assert "unrouted-rows" in {finding.kind for finding in report.findings}
+
+
+@pytest.mark.parametrize(
+    ("leaf", "kinds"), [("p (0.0)", []), ("q (0.0)", ["wrong-leaf"]), ("p (5.0)", ["stored-value"])]
+)
+def test_an_empty_leaf_of_j48_weighs_nothing_and_predicts_as_its_parent(tmp_path, leaf, kinds):
+    header = "@relation r\n@attribute k {a,b,c}\n@attribute y {q,p}\n@data\n"
+    table = dtref.read_table(written(tmp_path, header + "a,p\n" * 7 + "b,q\n" * 5, "t.arff"))
+    report = dtref.audit(f"k = a: p (7.0)\nk = b: q (5.0)\nk = c: {leaf}", table)
+    assert [finding.kind for finding in report.findings] == kinds
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["1,a\n?,b\n2.5,?\n", "1,a\n\n?,b\n2.5,?\n\n", "1,\ta\n?,b\n2.5,,?\n", "1,a\n?,b % c\n2.5,?\n"],
+)
+def test_arff_rows_mean_the_same_whether_or_not_they_are_plain(tmp_path, body):
+    header = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n\n"
+    table = dtref.read_table(written(tmp_path, header + body, "t.arff"))
+    assert table.to_rows() == [[1, "a"], [None, "b"], [2.5, None]]
+    with pytest.raises(InputError, match="row 7, column 'y'"):
+        dtref.read_table(written(tmp_path, header + "1,a\n2,z\n", "t.arff"))
+
+
+def test_the_poisson_working_shows_the_logarithm_that_it_takes(tmp_path):
+    """The mean is 2, so the deviance is (1·ln(1/2) + 3·ln(3/2)) / 2 = 0.2616."""
+    shown = run("explain", written(tmp_path, "x,y\n0,1\n1,3\n"), "--criterion", "poisson").stdout
+    assert "1/2·1·ln(1/2) + 1/2·3·ln(3/2) = 0.2616" in shown
+
+
+def test_a_midpoint_of_two_floats_is_shown_in_few_digits_that_still_part_them():
+    low, high = 0.1, float(np.nextafter(0.1, 1))
+    text = str(dtref.fit(Table.of([[low], [high]], [0.0, 1.0]), "lightgbm"))
+    shown = text.split("≤ ")[1].split()[0]
+    assert len(shown) <= 20
+    assert Fraction(low) < Fraction(shown) < Fraction(high)

@@ -19,7 +19,7 @@ from dtref.errors import InputError
 from dtref.formats.document import FORMAT, from_document
 from dtref.formats.files import parse_tree_text, read_tree_text
 from dtref.formats.models import read_model
-from dtref.formats.models.rpart import EXPORT_FUNCTION
+from dtref.formats.models.rpart import EXPORT_FUNCTION, target_in
 from dtref.oracle import audit as oracle
 from dtref.oracle.diagnosis.trees import diagnose_audit
 from dtref.present.diagnosis import diagnosis_json, with_diagnosis
@@ -59,7 +59,7 @@ def audit(
         table = columns.read(source, document.target)
     else:
         is_file = model != "-" and Path(model).is_file()  # A pipe is spent.
-        tree, table = Path(model) if is_file else text, columns.read(source)
+        tree, table = Path(model) if is_file else text, columns.read(source, target_in(text))
     with progress_bar("Auditing") as progress:
         report = oracle.audit(
             tree, table, _rules(choice, tree, table), strict=strict, progress=progress

@@ -40,7 +40,7 @@ def explain(
     check_outputs([result.output], [source, validation])
     table = columns.read(source)
     rules, reason = choice.for_table(table)
-    held_back = columns.read(validation) if validation else None
+    held_back = columns.read_held_out(validation, table)
     with progress_bar("Growing") as progress:
         found = solution.explain(
             table,

@@ -76,7 +76,7 @@ def fit(
         page = [*opening, Paragraph(rules_line(rules, reason)), pruning.path_grid(path, digits)]
         return emit_json(pruning.path_json(path)) if as_json else emit(as_text(Page("", page)))
 
-    held_back = columns.read(validation) if validation else None
+    held_back = columns.read_held_out(validation, table)
     with progress_bar("Growing") as progress:
         tree = trees.fit(table, rules, validation=held_back, progress=progress)
     part: dict[str, Any] = {"node": node, "levels": levels, "digits": digits}

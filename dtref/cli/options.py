@@ -19,7 +19,7 @@ from dtref import datasets
 from dtref.cli.output import emit, emit_json
 from dtref.errors import InputError
 from dtref.formats.settings import changed, parse_settings
-from dtref.formats.tables.read import table_in
+from dtref.formats.tables.read import held_out_in, table_in
 from dtref.formats.tables.source import Source, open_source
 from dtref.present.defaults import default_rules
 from dtref.present.html import as_html
@@ -101,6 +101,12 @@ class TableOptions:
         categorical = _items(self.categorical)
         with self.file.open(source) as file:
             return table_in(file, self.target, ignore, categorical, self.weight, usual_target)
+
+    def read_held_out(self, source: str | None, training: Table) -> Table | None:
+        if not source:
+            return None
+        with self.file.open(source) as file:
+            return held_out_in(file, training, self.weight)
 
 
 def _locate(source: str) -> str:

@@ -57,6 +57,12 @@ def _folded(name: object) -> str:
     return unicodedata.normalize("NFC", str(name)).strip().casefold()
 
 
+def names_like(name: str, names: Iterable[str]) -> list[str]:
+    """The names that differ from this one at most in letter case and in spaces around it."""
+    folded = _folded(name)
+    return [other for other in names if _folded(other) == folded]
+
+
 def find_name(name: str, names: Iterable[str]) -> str:
     """The column that a typed name means. Letter case may differ if only one column fits.
 
@@ -66,7 +72,7 @@ def find_name(name: str, names: Iterable[str]) -> str:
     if name in names:
         return name
     names = list(names)
-    fitting = [other for other in names if _folded(other) == _folded(name)]
+    fitting = names_like(name, names)
     if len(fitting) == 1:
         return fitting[0]
     folded = {_folded(other): other for other in names}

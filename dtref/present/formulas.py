@@ -92,7 +92,7 @@ def _spread_terms(tally: Tally, rules: Rules, style: Style) -> Line:
         gap = glued(y, MINUS, signed(middle))
         if rules.criterion == "poisson":
             logarithm = bracketed(glued(y, Math("/", "/"), signed(middle)))
-            return glued(y, TIMES, Math("log₂", r"\log_2"), logarithm)
+            return glued(y, TIMES, Math("ln", r"\ln"), logarithm)
         bar = Math("|", r"\vert")
         return glued(bar, gap, bar) if rules.criterion == "absolute_error" else bracketed(gap, "2")
 

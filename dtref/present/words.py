@@ -1,6 +1,7 @@
 """Tests, tables and rules in words."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Context
 from fractions import Fraction
 from typing import Any
 
@@ -44,8 +45,12 @@ def label(value: Label | None) -> str:
         return "(missing)"
     if isinstance(value, Fraction):
         spelt, nearest = spell(value), approximate(value)
-        is_float = len(spelt) > 24 and abs(nearest) < float("inf") and Fraction(nearest) == value
-        return repr(nearest) if is_float else spelt
+        if len(spelt) <= 24 or value.denominator.bit_count() > 1 or abs(nearest) == float("inf"):
+            return spelt
+        # It is a float, or lies between two. Eighteen digits keep it on the same side of each.
+        return (
+            repr(nearest) if Fraction(nearest) == value else str(Context(18).create_decimal(spelt))
+        )
     return str(value) or '""'
 
 

@@ -1,6 +1,7 @@
 """Audits of single trees of XGBoost and LightGBM."""
 
 import json
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -164,7 +165,7 @@ def test_what_binning_lost_is_reported(grow, settings):
     [
         (grown_by_xgboost, [2**24, 2**24 + 1], [0, 1], None, "convention"),
         (grown_by_xgboost, [2.0**127, 1.5 * 2.0**127], [0, 1], None, "wrong"),
-        (grown_by_lightgbm, [0, 1, 2, 3], [0, 0, 1, 1], [1, 1, 1, 100], "undecided"),
+        (grown_by_lightgbm, [0, 1, 2, 3], [0, 0, 1, 1], [1, 1, 1, 100], "convention"),
     ],
 )
 def test_known_faults_are_reported_where_they_occur(grow, X, y, weights, severity):
@@ -354,3 +355,28 @@ def test_a_split_under_a_named_least_gain_is_wrong():
     X, y = np.array([[0.0], [1]]), np.array([0.0, 1])
     rules = evolve(dtref.LIGHTGBM, min_gain=1)
     assert dtref.audit(grown_by_lightgbm(X, y), dtref.Table.of(X, y), rules).verdict == "faulty"
+
+
+def test_lightgbms_estimate_of_rows_is_a_convention_only_where_it_rules_the_split_out():
+    """Under weights of 1, 1, 1 and 100, it takes the last row for all four."""
+    X, y, weights = np.arange(4.0)[:, None], np.array([0.0, 0, 1, 1]), np.array([1, 1, 1, 100])
+    source, table = grown_by_lightgbm(X, y, weights), dtref.Table.of(X, y, weights)
+    (finding,) = serious(dtref.audit(source, table))
+    assert (finding.kind, finding.severity) == ("early-stop", "convention")
+    assert finding.shortfall == Fraction(2 * 101, 103**2)
+
+    weights = np.array([2, 3, 2, 3])
+    source, table = grown_by_lightgbm(X, y, weights), dtref.Table.of(X, y, weights)
+    cut_off = dict(damaged(read_model(source, table)))["stop"]
+    assert dtref.audit(cut_off, table).verdict == "inconclusive"
+
+
+def test_in_json_a_lone_wrong_leaf_is_a_fault_unless_a_cap_explains_it():
+    X, y = np.arange(16.0)[:, None], np.array([1.0, 2] * 2 + [4, 5] * 2 + [8, 9] * 2 + [30, 31] * 2)
+    table = dtref.Table.of(X, y)
+    for source in saved(grown_by_xgboost(X, y, max_depth=3)):
+        spoilt = dict(damaged(read_model(source, table)))["leaf"]
+        assert dtref.audit(spoilt, table).verdict == "faulty"
+    y = y // 4 * 4 + 1
+    for source in saved(grown_by_xgboost(X, y, max_delta_step=28)):
+        assert dtref.audit(source, dtref.Table.of(X, y)).verdict == "inconclusive"

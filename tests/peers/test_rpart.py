@@ -1,6 +1,7 @@
 """Audits of the trees that R's rpart grows, through the export function that dtref ships."""
 
 import json
+import sys
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,12 @@ def grown(folder, frame, settings, before="", after="", formula="y ~ . "):
     return folder / "tree.json", dtref.read_table(
         folder / "table.csv", "y", weight="w" if weighted else None
     )
+
+
+def test_the_command_takes_the_target_from_the_model(tmp_path):
+    frame = frame_of("iris")
+    tree, _ = grown(tmp_path, frame[["y", *frame.columns.drop("y")]], "")
+    assert "CONFORMS" in run(sys.executable, "-m", "dtref", "audit", tree, tmp_path / "table.csv")
 
 
 def frame_of(name, gaps=False, weighted=False):

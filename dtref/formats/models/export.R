@@ -18,7 +18,7 @@ dtref_export <- function(fit, file = "") {
   frame <- fit$frame
   splits <- if (is.null(fit$splits)) matrix(0, 0, 2) else fit$splits[, c("ncat", "index"), drop = FALSE]
   writeLines(useBytes = TRUE, con = if (file == "") stdout() else file, json(list(
-    rpart = fit$method,
+    rpart = fit$method, target = all.vars(fit$terms[[2]]),
     features = names(fit$ordered), ordered = names(which(fit$ordered)),
     levels = attr(fit, "xlevels"), classes = attr(fit, "ylevels"),
     control = fit$control[c("minsplit", "minbucket", "maxdepth", "cp", "maxsurrogate", "usesurrogate", "surrogatestyle")],

@@ -123,7 +123,9 @@ def read(data: Any, table: Table) -> Model:
         or int(settings["bin_construct_sample_cnt"]) < len(table)
     )
     hidden = "binning" if binned or settings.get("max_bin_by_feature") else None
-    if table.weights is not None and len(set(table.weights.tolist())) > 1:
+    uneven = table.weights is not None and len(set(table.weights.tolist())) > 1
+    estimates_rows = uneven and not hidden
+    if uneven:
         hidden = (
             f"{hidden} or " * bool(hidden)
             + "LightGBM's habit of estimating row counts from weights"
@@ -138,6 +140,7 @@ def read(data: Any, table: Table) -> Model:
         judge_leaves=not changed,
         partial=later_trees(data["tree_info"]),
         hidden=hidden,
+        estimates_rows=estimates_rows,
         start=start,
     )
 

@@ -93,6 +93,8 @@ class Model:
     """What else the model needs checked. The tree is judged, but the audit is inconclusive."""
     hidden: str | None = None
     """What may have changed the splits on offer, such as bins, that dtref does not replay."""
+    estimates_rows: bool = False
+    """Whether all that is hidden is LightGBM's estimate of the rows in a branch."""
     assumed: Assumed | None = None
     start: Rational = 0
     """The score that a booster starts from. Its gradients are the targets' distances from it."""

@@ -11,6 +11,7 @@ from attrs import evolve
 from dtref.columns import Column, encode
 from dtref.errors import InputError
 from dtref.exact import exact
+from dtref.formats.files import parse_tree_text
 from dtref.formats.models.model import Complexity, Model, Stored, binary
 from dtref.trees import RPART, Cut, Groups, Node, Sample, Table, Tree
 from dtref.trees.routes import matching
@@ -23,6 +24,13 @@ EXPORT_FUNCTION = files(__package__).joinpath("export.R").read_text()
 
 def recognises(data: object) -> bool:
     return isinstance(data, dict) and isinstance(data.get("rpart"), list)
+
+
+def target_in(text: str) -> str | None:
+    """The column that an exported model predicts, if the text is one and names it."""
+    data = parse_tree_text(text) if re.match(r'\s*{\s*"rpart"', text) else None
+    named = data.get("target") if isinstance(data, dict) and recognises(data) else None
+    return str(named[0]) if isinstance(named, list) and len(named) == 1 else None
 
 
 def read(data: Any, table: Table) -> Model:

@@ -138,15 +138,15 @@ def _value_and_leaf(rest: str, column: Column) -> tuple[str, str | None]:
 
 
 def _category(printed: str, column: Column) -> str:
-    """Among words, Weka's reader of CSV turns a number such as 2 into the category `2.0`."""
-    if (
-        column.kind == "categorical"
-        and printed not in column.labels
-        and _NUMERAL.fullmatch(printed)
-    ):
-        alike = (c for c in map(str, column.labels) if _NUMERAL.fullmatch(c))
-        return next((c for c in alike if float(c) == float(printed)), printed)
-    return printed
+    """Weka's reader of CSV strips single quotes and, among words, turns 2 into `2.0`."""
+    if column.kind == "numeric" or printed in column.code_of:
+        return printed
+    if (quoted := "'" + printed.replace("'", "\\'") + "'") in column.code_of:
+        return quoted
+    alike = (
+        c for c in map(str, column.labels) if _NUMERAL.fullmatch(c) and _NUMERAL.fullmatch(printed)
+    )
+    return next((c for c in alike if float(c) == float(printed)), printed)
 
 
 def _check_target(nodes: list[Node], target: Column) -> None:

@@ -1,7 +1,9 @@
 """Weka's ARFF files, dense or sparse, with declared categories and row weights."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Literal, TypeAlias
 
 from attrs import evolve, frozen
@@ -10,6 +12,7 @@ from dtref.columns import Column
 from dtref.errors import InputError
 from dtref.formats.tables.meaning import as_numbers, as_words
 from dtref.formats.tables.numerals import non_numbers
+from dtref.formats.tables.regular import split_regular
 from dtref.formats.tables.sheet import Row, Texts, check_size, gather, shown
 
 OPENING = re.compile(rb"(?:\s++|%[^\n]*+)*+@relation\b", re.IGNORECASE)
@@ -21,6 +24,7 @@ Type: TypeAlias = Literal["numeric", "text"] | tuple[str, ...]
 _MISSING, _OPEN, _CLOSE = "\0?", "\0{", "\0}"
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}'"]|[^\s,{}%'"][^\s,{}%]*+""")
 _NOT_BARE = re.compile(r"""[\s{}'"%?]|,,|^,|,$""")
+_NOT_PLAIN = re.compile(r"[\s}]")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _TYPES: dict[str, Type] = {
     **dict.fromkeys(("numeric", "real", "integer"), "numeric"),
@@ -51,17 +55,40 @@ class Attribute:
 
 def read_arff(data: bytes) -> tuple[dict[str, Attribute], Attribute | None]:
     """The attributes, and the rows' weights if any row has one."""
-    lines = enumerate(data.decode().split("\n"), 1)
-    rows = ((number, tokens) for number, line in lines if (tokens := _tokens(number, line)))
+    lines = enumerate(map(bytes.decode, io.BytesIO(data)), 1)
+    rows = (
+        (number, tokens)
+        for number, line in lines
+        if (tokens := _tokens(number, line.removesuffix("\n")))
+    )
     types = _header(rows)
     check_size(data.count(b"\n") - len(types), len(types))
+    first = list(islice(rows, 1))
+    if first and (plain := _plain_columns(data, first[0][0], list(types))):
+        return {cells.name: Attribute(cells, types[cells.name]) for cells in plain}, None
     zeros = [kind[0] if isinstance(kind, tuple) else "0" for kind in types.values()]
-    body = ((number, _cells(number, tokens, zeros)) for number, tokens in rows)
+    body = ((number, _cells(number, tokens, zeros)) for number, tokens in chain(first, rows))
     *columns, weights = gather([*types, "{weight}"], body)
     if not len(weights.codes):
         raise InputError("there is no data after @data")
     attributes = {cells.name: Attribute(cells, types[cells.name]) for cells in columns}
     return attributes, None if weights.texts == ["1"] else Attribute(weights, "numeric")
+
+
+def _plain_columns(data: bytes, first_row: int, names: list[str]) -> list[Texts] | None:
+    """The columns, split all at once, if the rows hold nothing but bare values and commas."""
+    body = data.split(b"\n", first_row - 1)[-1]
+    if any(mark in body for mark in (b'"', b"'", b"{", b"%", b" ")):
+        return None
+    columns = []
+    for cells in split_regular(data, ",", first_row - 1, names) or ():
+        texts = list(cells.texts)
+        if "?" in texts:
+            texts[texts.index("?")] = _MISSING
+        if "" in texts or _NOT_PLAIN.search("".join(texts)):
+            return None
+        columns.append(evolve(cells, texts=texts))
+    return columns
 
 
 def _tokens(number: int, line: str) -> Sequence[str]:

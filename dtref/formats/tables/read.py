@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable
 
+from attrs import evolve
+
 from dtref.columns import Column
-from dtref.columns.named import find_name, find_names
+from dtref.columns.named import find_name, find_names, names_like
 from dtref.errors import InputError
 from dtref.formats.tables.meaning import Reading
 from dtref.formats.tables.sheet import shown
@@ -72,6 +74,27 @@ def table_in(
     }
     weights = file.weights if weight is None else file.column(weight, "numbers", False)
     return Table.of(columns, target, weights, categorical=categories & set(names))
+
+
+def held_out_in(file: Source, training: Table, weight: str | None) -> Table:
+    """The table in an open file, with each column found by name and read as it was in training."""
+
+    def read(like: Column) -> Column:
+        worded = any(isinstance(level, str) for level in like.levels[-1:])  # Words sort last.
+        reading: Reading = "numbers" if like.kind == "numeric" else "words" if worded else "either"
+        return evolve(
+            file.column(find_name(like.name, file.names), reading, like is training.target),
+            name=like.name,
+        )
+
+    weights = (
+        file.weights
+        if weight is None
+        else file.column(find_name(weight, file.names), "numbers", False)
+    )
+    known = set(file.names)
+    present = (c for c in training.features if c.name in known or names_like(c.name, known))
+    return Table.of({like.name: read(like) for like in present}, read(training.target), weights)
 
 
 def read_rows(

@@ -12,7 +12,7 @@ from dtref.oracle.audit.pruned import judge_stops
 from dtref.oracle.audit.reference import against_reference
 from dtref.oracle.audit.report import Finding, Report
 from dtref.oracle.audit.rpart import rpart_pruning
-from dtref.oracle.audit.splits import Passed, Result, Standard, judge_level
+from dtref.oracle.audit.splits import Passed, Result, Standard, judge_level, unrouted_rows
 from dtref.oracle.audit.stored import impurity_scale, judge_stored
 from dtref.oracle.audit.summary import summary
 from dtref.trees import Rules, Table
@@ -77,6 +77,8 @@ def _results(
         yield from judge_stored(claims, level, scale)
         if not model.unjudged and not reshaped:
             yield from judge_level(level, standard, not whole_tree and rules.pruning == "none")
+        elif not model.unjudged:
+            yield from ((found.node, found) for found in unrouted_rows(level, rules).values())
         if not model.unjudged and whole_tree:
             reached |= level.nodes()
 

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from attrs import evolve, field, frozen
@@ -21,14 +22,21 @@ from dtref.oracle.audit.levels import levels
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import ON_THE_LIMIT
 from dtref.trees import Rules, Sample
-from dtref.trees.limits import gain_floor
+from dtref.trees.cuts import allowed_cuts, cut_between
+from dtref.trees.limits import gain_floor, sizes_by_value
 from dtref.trees.prune.steps import children_first
 from dtref.trees.splits import evaluate
 
 _FLOATS = "the program's floats cannot tell gains this close, so far from its starting score"
 _LEAST_GAIN = "there is a split that gains, but XGBoost takes a total of 1e-6 for none"
 _DROPPED = "there is a better split, but LightGBM drops a feature below a node where it has none"
+_MISCOUNTED = (
+    "there is a better split, but LightGBM estimates from the weights that a branch is too small"
+)
 _TOO_LIGHT = "XGBoost leaves a node that is lighter than min_child_weight at base_score"
+
+MOST_RECOUNTED = 300
+"""The most rows at which every cut is scored exactly, to tell what LightGBM's estimates cost."""
 
 _Answer = TypeVar("_Answer")
 
@@ -78,8 +86,8 @@ class Appeal:
         """What explains a split or a stop, if anything does."""
         if found.kind != "early-stop" and found.splits[0] is None:
             return None
-        if self.model.hidden and found.kind != "late-stop":  # What was on offer is not known.
-            return None
+        if self.model.hidden and not self.model.estimates_rows and found.kind != "late-stop":
+            return None  # What was on offer is not known.
         place, noise = found.node, self._noise(found.node)
         taken = self._bar(place) if found.kind == "early-stop" else self._gain(place)
         if taken + noise < self._floor(place):
@@ -90,7 +98,32 @@ class Appeal:
         passed_over = {name for name, gain in self._offered(place).items() if gain > taken + noise}
         if not passed_over:
             return ON_THE_LIMIT
-        return _DROPPED if passed_over <= self._dropped(place) else None
+        if not (passed_over := passed_over - self._dropped(place)):
+            return _DROPPED
+        refused = (self._miscounts(place, name, taken + noise) for name in passed_over)
+        return _MISCOUNTED if self.model.estimates_rows and all(refused) else None
+
+    def _miscounts(self, place: int, feature: str, bar: Any) -> bool:
+        """Whether LightGBM takes a branch for too small in each cut that gains more than the bar.
+
+        It turns each value's share of the weight into a whole number of rows, and adds those up
+        from the right.
+        """
+        sample, rules = self._samples[place], self._tight
+        column = sample.table.column(feature)
+        if column.has_missing or len(sample) > MOST_RECOUNTED:
+            return False
+        codes, (_, weights, _) = sizes_by_value(sample, column, rules)
+        total, size = sum(weights.tolist()), len(sample)
+        rows = [(2 * weight * size + total) // (2 * total) for weight in weights.tolist()]
+        from_code = dict(zip(codes[::-1].tolist(), accumulate(rows[::-1]), strict=True))
+        tests = (
+            cut_between(column, low, high, side, rules)
+            for low, high, side in allowed_cuts(sample, column, rules)
+            if rules.min_leaf_rows <= from_code[high] <= size - rules.min_leaf_rows
+        )
+        gains: Any = (evaluate(sample, test, rules).gain for test in tests)
+        return all(sample.weight * gain <= bar for gain in gains)
 
     @_once
     def _offered(self, place: int) -> Mapping[str, Fraction]:

@@ -81,6 +81,10 @@ class Claims:
             elif isinstance(judgement, Finding) and judgement.severity == "wrong":
                 reason = f"its own prediction is off: {judgement.reason}"
                 yield place, evolve(judgement, kind="stored-value", reason=reason)
+        if self.rules.declared_values and self.rules.quinlan_limits:  # As its parent predicts.
+            for place, rows in level.unreached.items():
+                if not self.model.tree.nodes[place].children:
+                    yield place, judge_class(place, rows, self._said[1][place], self.rules)
 
     def _classes(self, level: Level, judged: Array, codes: Array) -> Iterator[Result]:
         """A class that is larger than any other is passed over."""

@@ -1,6 +1,7 @@
 """Sending a table's rows through someone else's tree, a level at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 import numpy as np
 from attrs import frozen
@@ -37,6 +38,8 @@ class Level:
     """The feature that each tests; -1 for a leaf."""
     branches: Array
     """The branch that the test gives each row, before any surrogate is asked."""
+    unreached: Mapping[int, Sample]
+    """The other nodes at this depth under a node that rows reach, each with its parent's rows."""
 
     def nodes(self) -> dict[int, Reached]:
         """Each node on its own, by its place."""
@@ -63,13 +66,14 @@ def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
     surrogates = len(channels) > len(routes.channels)
 
     frontier, places = Frontier.root(table), np.zeros(1, dtype=np.intp)
+    unreached: dict[int, Sample] = {}
     while len(places):
         arities = routes.arities.take(places)
         tested_rows = (arities > 0).repeat(frontier.sizes).nonzero()[0]
         branches = np.full(len(frontier.rows), _AT_A_LEAF)
         at = places.repeat(frontier.sizes)
         branches[tested_rows] = route(at.take(tested_rows), frontier.rows.take(tested_rows))
-        yield Level(frontier, places, tested.take(routes.channel.take(places)), branches)
+        yield Level(frontier, places, tested.take(routes.channel.take(places)), branches, unreached)
 
         if surrogates or rules.missing == "majority":
             branches = branches.copy()
@@ -84,9 +88,16 @@ def levels(tree: Tree, table: Table, rules: Rules) -> Iterator[Level]:
                     own[own == UNKNOWN] = _as_stored(resorts, sample, own, stored)
         if not arities.any():
             return
-        frontier = frontier.divide(branches, arities, rules)
-        places = routes.children_of(places, arities)[frontier.sizes > 0]
-        frontier = frontier.without_empty()
+        below, children = (
+            frontier.divide(branches, arities, rules),
+            routes.children_of(places, arities),
+        )
+        empty = below.sizes == 0
+        parents = np.arange(len(places)).repeat(arities)[empty].tolist()
+        unreached = dict(
+            zip(children[empty].tolist(), map(cache(frontier.sample), parents), strict=True)
+        )
+        frontier, places = below.without_empty(), children[~empty]
 
 
 def _as_stored(

@@ -122,8 +122,8 @@ class Standard:
             ):
                 return f"there is a better split, but the program {habit}"
         return (
-            f"there is a better split, but not on the values as {rules.feature_precision} holds"
-            " them"
+            "there is a better split, but not once the program has rounded to"
+            f" {rules.feature_precision}"
         )
 
 
@@ -140,9 +140,9 @@ def judge_level(level: Level, standard: Standard, stops: bool) -> Iterator[Resul
     frontier, rules = level.frontier, standard.rules
     inner, branches = level.features >= 0, level.branches
     unrouted = np.zeros(len(frontier), dtype=bool)
-    for node, reason in _unrouted(level, rules).items():
+    for node, found in unrouted_rows(level, rules).items():
         unrouted[node] = True
-        yield level.places[node], Finding(int(level.places[node]), "unrouted-rows", "wrong", reason)
+        yield found.node, found
     if rules.missing in ("majority", "stay") and frontier.table.has_missing.any():
         branches = np.where(frontier.lacking(level.features), UNKNOWN, branches)
 
@@ -214,7 +214,7 @@ def _survivors(options: Shortlist, places: Array, place: int) -> Ties:
     )
 
 
-def _unrouted(level: Level, rules: Rules) -> dict[int, str]:
+def unrouted_rows(level: Level, rules: Rules) -> dict[int, Finding]:
     """The nodes that give some row no branch, or one where the rules give it several."""
     frontier, table, found = level.frontier, level.frontier.table, {}
     for row in (level.branches == UNSEEN).nonzero()[0][::-1]:
@@ -231,4 +231,6 @@ def _unrouted(level: Level, rules: Rules) -> dict[int, str]:
             reason = "the rules share the rows that lack {!r} among all branches"
         for node in np.unique(frontier.nodes[wrong]):
             found[node] = reason.format(table.names[level.features[node]])
-    return found
+    return {
+        n: Finding(int(level.places[n]), "unrouted-rows", "wrong", why) for n, why in found.items()
+    }

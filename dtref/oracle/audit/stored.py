@@ -32,6 +32,10 @@ def impurity_scale(claims: Claims) -> float:
 
 def judge_stored(claims: Claims, level: Level, scale: float) -> Iterator[Result]:
     """A node's first wrong figure is reported, since that one often drags the others along."""
+    if (weights := claims.model.stored.weight) is not None:
+        for place in (p for p in level.unreached if weights[p] > claims.model.printed):
+            reason = f"it stores the weight {_text(weights[place])}, but no row reaches it"
+            yield place, Finding(place, "stored-value", "wrong", reason, measure="weight")
     places, unreported = level.places, np.ones(len(level.places), dtype=bool)
     for name, right, allowed in _facts(claims, level.frontier, scale):
         said = getattr(claims.model.stored, name).take(places, axis=0)

@@ -1,7 +1,7 @@
 """From the judgements of single nodes to a verdict on the tree."""
 
 from collections.abc import Callable, Iterable
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from attrs import evolve
@@ -86,11 +86,20 @@ def _ruled_out(model: Model, found: list[Finding]) -> set[str]:
     wrong = [finding for finding in found if finding.severity == "wrong"]
     sampled = any(f.kind == "stored-value" and f.node == 0 for f in wrong)
     kinds = set() if sampled else {"stored-value"}
-    if model.assumed and len(wrong) == 1:  # A rate or a penalty spares only one value.
-        others = (node for place, node in enumerate(model.tree.nodes) if place != wrong[0].node)
-        if len({node.prediction for node in others if not node.test}) > 1:
-            kinds.add("wrong-leaf")
+    off = [finding for finding in wrong if finding.kind != "early-stop"]
+    if model.assumed and [finding.kind for finding in off] == ["wrong-leaf"]:
+        kinds |= {"wrong-leaf"} if _is_off_alone(model, off[0]) else set()
     return kinds
+
+
+def _is_off_alone(model: Model, found: Finding) -> bool:
+    """A rate or a penalty spares only one value, and a cap on steps holds back only the longest."""
+    if model.tree.task != "regression" or found.score is None:
+        return False
+    leaves = (node for p, node in enumerate(model.tree.nodes) if p != found.node and not node.test)
+    values: Any = [found.score, found.best_score, *{leaf.prediction for leaf in leaves}]
+    step, due, *others = (abs(value - model.start) for value in values)
+    return len(others) > 1 and not max(others) <= step < due
 
 
 def _excuse(model: Model, finding: Finding, ruled_out: set[str]) -> str | None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from dtref.errors import InputError
 from dtref.exact import Rational
 from dtref.exact.rational import quotient
 from dtref.trees.lazy import routes_of
@@ -58,6 +59,11 @@ def _resting_targets(tree: Tree, validation: Table) -> dict[int, Any]:
         values = [
             tree.classes[place] if place >= 0 else None for place in matching(target, tree.classes)
         ]
+        if not any(value is not None for value in values):
+            raise InputError(
+                "the validation table has none of the training classes: it has"
+                f" {target.labels[0]!r}, and they begin with {tree.classes[0]!r}"
+            )
     resting: dict[int, Any] = defaultdict(Counter)
     for row, weight in zip(sample.rows.tolist(), sample.weights.tolist(), strict=True):
         for place, share in resting_places(tree, row_of(cells, channels, row)).items():
