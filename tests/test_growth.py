@@ -301,7 +301,7 @@ def test_every_number_is_on_one_side_of_an_infinite_threshold():
 
 
 def test_under_a_tolerance_the_training_value_is_the_last_that_a_scan_of_the_rows_takes():
-    rules = evolve(C45, threshold="training-value", tolerance=2)
+    rules = evolve(C45, threshold="training-value", tolerance=2, min_gap=8)
     for seed in seeds(20):
         values = Random(seed).sample(range(-8, 16), 9)
         (column,) = Table.of([[value] for value in values], list("aaaabbbbb")).features
@@ -319,12 +319,13 @@ def test_under_a_tolerance_the_training_value_is_the_last_that_a_scan_of_the_row
 
 def test_only_a_training_value_under_a_tolerance_is_widened():
     (column,) = Table.of([[1], [2], [9]], list("aab")).features
-    rules = evolve(C45, threshold="training-value", tolerance=2)
+    rules = evolve(C45, threshold="training-value", tolerance=2, min_gap=8)
     assert widened(column, Cut("x0", 1), rules) == Cut("x0", 2)
     for cut, changes in [
         (Cut("x0", 1), {"threshold": "lower"}),
         (Cut("x0", 1), {"tolerance": 0}),
         (Cut("x0", 1), {"tolerance": 1}),
+        (Cut("x0", 1), {"min_gap": 7.9}),
         (Cut("x0", 9), {}),
         (Cut("x0", math.inf), {}),
     ]:

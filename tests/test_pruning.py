@@ -8,7 +8,8 @@ from statistics import NormalDist
 import pytest
 from attrs import evolve
 
-from dtref import CART, PRESETS, InputError, Table, audit, fit, pruning_path, to_nested
+from dtref import CART, PRESETS, InputError, Table, audit, fit, from_nested, pruning_path, to_nested
+from dtref.trees import Sample, prune
 from dtref.trees.prune.estimates import estimated_errors
 from tests import naive, naive_pruning
 from tests.tree_cases import (
@@ -254,3 +255,19 @@ def test_a_search_of_ties_that_is_cut_short_is_inconclusive(monkeypatch):
     assert audit("a", table, rules).verdict == "faulty"
     monkeypatch.setattr("dtref.oracle.audit.pruned.MAX_TRIALS", 0)
     assert audit("a", table, rules).verdict == "inconclusive"
+
+
+def test_a_wide_tolerance_does_not_move_a_threshold_past_the_rows_that_it_parts():
+    table = Table.of([[x / 1000] for x in range(20)], ["a"] * 10 + ["b"] * 10)
+    tree = fit(table, evolve(PRESETS["j48"], tolerance=0.002))
+    assert [node.counts for node in tree.nodes] == [(10, 10), (10, 0), (0, 10)]
+
+
+def test_a_raised_test_does_not_take_one_spelling_of_a_category_for_another():
+    """Under `a`, the row with the other spelling has no branch, so nothing can be raised."""
+    rows = [["a", "\xe9"]] * 6 + [["a", "z"]] * 6 + [["b", "e\u0301"]]
+    table = Table.of(rows, ["p"] * 6 + ["q"] * 6 + ["p"])
+    rules = evolve(PRESETS["id3"], pruning="error-based")
+    grown = from_nested({"x0": {"a": {"x1": {"\xe9": "p", "z": "q"}}, "b": "p"}})
+    steps = prune.error_based(evolve(grown, classes=("p", "q")), Sample.root(table), rules).steps
+    assert (steps[-1].node, steps[-1].as_branch) == (0, None)

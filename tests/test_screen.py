@@ -165,6 +165,22 @@ def test_the_best_cut_inside_a_block_is_kept_by_the_bound(classes, small_blocks,
     assert [fit(*case) for case in noisy_tables(classes)] != right
 
 
+@pytest.mark.parametrize("criterion", [*CRITERIA["classification"], *CRITERIA["regression"]])
+@pytest.mark.parametrize("blocked", [False, True])
+def test_a_scan_under_a_wide_tolerance(criterion, blocked, request):
+    """The suspect takes the very best cut, which the scan may pass over, and is right too."""
+    if blocked:
+        request.getfixturevalue("small_blocks")
+    rules = evolve(PRESETS["c4.5"], criterion=criterion, tolerance=0.02, max_depth=1)
+    for seed in seeds(25):
+        random = np.random.default_rng(seed)
+        table = Table.of(random.integers(0, 20, (14, 2)), random.integers(0, 2 + seed % 2, 14))
+        assert fit(table, rules) == fit(table, rules, screen=False)
+        suspect = fit(table, evolve(rules, tolerance=0))
+        on, off = (audit(suspect, table, rules, screen=screen) for screen in (True, False))
+        assert outcome(on) == outcome(off)
+
+
 def test_a_limit_on_leaves_under_a_tolerance():
     """Here a node's best splits differ in gain by enough to change the order of growth."""
     random = Random("cart-multiway 21")

@@ -175,12 +175,10 @@ class Column:
     def take(self, rows: Array) -> "Column":
         """The given rows, with only the levels that they use."""
         codes = self.codes[rows]
-        used, renumbered = (
-            np.zeros(self.missing_code + 1, bool),
-            np.empty(self.missing_code + 1, np.int32),
-        )
+        used = np.zeros(self.missing_code + 1, dtype=bool)
         used[codes] = True
         kept = np.flatnonzero(used[:-1])
+        renumbered = np.empty(len(used), dtype=np.int32)
         renumbered[kept], renumbered[-1] = np.arange(len(kept)), len(kept)
         spellings = self.spellings and tuple(self.spellings[code] for code in kept)
         return evolve(self, levels=self.levels[kept], codes=renumbered[codes], spellings=spellings)

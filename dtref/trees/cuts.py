@@ -89,10 +89,8 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
     if rules.threshold == "midpoint":
         return low, high
     if rules.threshold == "training-value" and rules.tolerance:
-        middle, tolerance = (
-            column.doubles.item(low) / 2 + column.doubles.item(high) / 2,
-            float(rules.tolerance),
-        )
+        value, tolerance = column.doubles.item, float(rules.tolerance)
+        middle = value(low) / 2 + value(high) / 2
         last = _last_within(column, middle, range(low, high), tolerance)
         low = max(low, _wekas_value(column, last, tolerance))
     elif rules.threshold == "training-value":
@@ -103,13 +101,11 @@ def anchors(column: Column, low: int, high: int, rules: Rules) -> tuple[int, int
 def widened(column: Column, cut: Cut, rules: Rules) -> Cut:
     """The test that Weka really applies, which lets a value pass by less than the tolerance.
 
-    It differs from the cut only for rows that were not at the node when the cut was chosen.
+    It differs from the cut only for rows that were not at the node when the cut was chosen. That
+    takes a `min_gap` of four tolerances, so under a smaller one no test is widened.
     """
-    if (
-        rules.threshold != "training-value"
-        or not rules.tolerance
-        or isinstance(cut.threshold, float)
-    ):
+    slack = rules.threshold == "training-value" and 0 < 4 * rules.tolerance <= rules.min_gap
+    if not slack or isinstance(cut.threshold, float):
         return cut
     tolerance, near = float(rules.tolerance), approximate(cut.threshold)
     after = column.doubles.searchsorted(near, "right")

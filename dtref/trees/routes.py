@@ -41,8 +41,9 @@ class Cells:
 
     @staticmethod
     def of_columns(
-        columns: Mapping[str, Column], channels: Sequence[Channel], size: int
+        columns: Mapping[str, Column], channels: Sequence[Channel], size: int, loosely: bool = True
     ) -> "Cells":
+        """Unless `loosely`, a category matches only itself, as it does while a tree is grown."""
         floats = np.empty((len(channels), size))
         read = [
             columns[c.feature].as_numeric() if c.categories is None else columns[c.feature]
@@ -51,7 +52,7 @@ class Cells:
         precisions, faithful = [np.dtype(float)], True
         for line, channel, column in zip(floats, channels, read, strict=True):
             if channel.categories is not None:
-                levels = matching(column, channel.categories)
+                levels = matching(column, channel.categories, loosely)
             elif column.kind == "numeric":
                 levels = column.floats
                 faithful &= bool((levels[1:] != levels[:-1]).all())
@@ -84,10 +85,10 @@ class Cells:
         return Cells(flat, matrix.shape[1], offsets, len(matrix), matrix.dtype.type, True, value)
 
 
-def matching(column: Column, values: Sequence[Label]) -> Array:
+def matching(column: Column, values: Sequence[Label], loosely: bool = True) -> Array:
     """The place in `values` of each level of a column, or -1.
 
-    Files and JSON blur types, so text also matches the number or truth value that it spells.
+    Files and JSON blur types, so `loosely`, text matches the number or truth value that it spells.
     """
     same = {(isinstance(value, bool), value): place for place, value in enumerate(values)}
     alike = {(isinstance(value, str), _loose(value)): place for place, value in enumerate(values)}
@@ -98,6 +99,8 @@ def matching(column: Column, values: Sequence[Label]) -> Array:
         for form in (column.labels[code], level):
             if (key := (isinstance(form, bool), form)) in same:
                 return same[key]
+        if not loosely:
+            return -1
         if isinstance(level, str):
             return alike.get(
                 (False, _loose(level)), same.get((False, unicodedata.normalize("NFC", level)), -1)

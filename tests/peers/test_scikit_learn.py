@@ -236,6 +236,16 @@ def test_damage_to_the_arrays_is_found_at_every_node(array, criterion):
             figures[place] = kept
 
 
+def test_arrays_that_make_no_sense_do_not_pass():
+    table = dtref.Table.of([[0], [1]], [0, 1])
+    model = DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    model.tree_.impurity[2] = np.inf
+    assert dtref.audit(model, table).verdict == "faulty"
+    model.tree_.children_right[0] = -1
+    with pytest.raises(dtref.InputError, match="damaged"):
+        dtref.audit(model, table)
+
+
 def test_a_side_of_exactly_half_the_weight_is_allowed():
     X, y, weights = np.arange(6.0)[:, None], [0, 0, 0, 1, 1, 1], [0.1] * 6
     model = DecisionTreeClassifier(min_weight_fraction_leaf=0.5).fit(X, y, weights)

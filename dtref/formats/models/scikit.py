@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from dtref.columns import Array, Column, Label
+from dtref.columns import Array, Column, Label, frozen_array
 from dtref.columns.column import integer_array
 from dtref.errors import InputError
 from dtref.exact import Rational, exact, whole_numbers
@@ -133,8 +133,8 @@ def _stored(arrays: Any, classified: bool) -> Stored:
     figures = [arrays.n_node_samples, weights, counts, None, arrays.impurity]
     # NaN would mean that nothing is stored, so it becomes a figure that is sure to be wrong.
     stored: Any = [f if f is None else np.where(np.isnan(f), -np.inf, f) for f in figures]
-    # Poisson marks a node whose targets are all zero with an infinite impurity.
-    stored[-1][(arrays.impurity == np.inf) & (values[:, 0] == 0)] = np.nan
+    if not classified:  # Poisson marks a node whose targets are all zero with an infinite impurity.
+        stored[-1][(arrays.impurity == np.inf) & (values[:, 0] == 0)] = np.nan
     return Stored(*stored)
 
 
@@ -170,16 +170,22 @@ class _Nodes(Lazy):
                 packed = np.ascontiguousarray(arrays._left_cat_bitset[place]).view(np.uint8)
                 bits = np.unpackbits(packed, bitorder="little")
                 groups[place] = tuple(tuple(compress(levels, bits == side)) for side in (1, 0))
-        for number in values[~np.isfinite(values)][:1]:
-            raise InputError(f"the model holds the number {number}")
+        children = np.stack([arrays.children_left, arrays.children_right], axis=1)
+        inner = (features >= 0).nonzero()[0]
+        if not ((inner[:, None] < children[inner]) & (children[inner] < len(features))).all():
+            raise ValueError("a node's children must come after it")
+        if not np.isfinite(values).all():
+            raise ValueError("a value is not a finite number")
+        missing = np.where(lacking, arrays.missing_go_to_left == 0, UNKNOWN)
+        said = values.argmax(axis=1) if classes else values[:, 0].copy()
         return _Nodes(
             names,
             classes,
-            features,
-            np.stack([arrays.children_left, arrays.children_right], axis=1),
-            arrays.threshold.copy(),
-            np.where(lacking, arrays.missing_go_to_left == 0, UNKNOWN),
-            values.argmax(axis=1) if classes else values[:, 0].copy(),
+            frozen_array(features),
+            frozen_array(children),
+            frozen_array(arrays.threshold.copy()),
+            frozen_array(missing),
+            frozen_array(said),
             groups,
         )
 
@@ -211,12 +217,12 @@ class _Nodes(Lazy):
         inner = self.features >= 0
         used = np.unique(self.features[inner])
         return Routes(
-            tuple(Channel(self.names[feature]) for feature in used),
-            np.where(inner, used.searchsorted(self.features), -1),
-            self.thresholds,
-            rounding_error(self.thresholds, np.float64),
-            self.missing,
-            2 * inner,
-            self.children[inner].ravel(),
-            np.empty((3, 0), dtype=np.intp),
+            channels=tuple(Channel(self.names[feature]) for feature in used),
+            channel=np.where(inner, used.searchsorted(self.features), -1),
+            limit=self.thresholds,
+            slack=rounding_error(self.thresholds, np.float64),
+            missing=self.missing,
+            arities=2 * inner,
+            children=self.children[inner].ravel(),
+            members=np.empty((3, 0), dtype=np.intp),
         )

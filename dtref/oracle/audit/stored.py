@@ -43,11 +43,8 @@ def judge_stored(claims: Claims, level: Level, scale: float) -> Iterator[Result]
             errors = abs(said - right).reshape(len(places), -1).max(axis=1)
         given = ~np.isnan(said.reshape(len(places), -1)[:, 0])
         for node in (unreported & given & ~(errors <= allowed)).nonzero()[0]:
-            unreported[node], place, what = (
-                False,
-                int(places[node]),
-                name.replace("rows", "row count"),
-            )
+            unreported[node] = False
+            place, what = int(places[node]), name.replace("rows", "row count")
             reason = (
                 f"it stores the {what} {_text(said[node])}, but its rows give {_text(right[node])}"
             )
@@ -61,17 +58,16 @@ def _facts(claims: Claims, frontier: Frontier, scale: float) -> Iterator[tuple[s
     stored, bound = claims.model.stored, float(rounding_bound(claims.rules))
     if stored.rows is not None:
         yield "rows", frontier.sizes, 0
-    if stored.weight is not None:
+    if any(figure is not None for figure in (stored.weight, stored.errors, stored.counts)):
         weights = true_weights(frontier)
         allowed = bound * weights + float(claims.model.printed)
+    if stored.weight is not None:
         yield "weight", weights, allowed
-        if claims.rules.task == "classification":
-            counts = _class_shares(frontier) * weights[:, None]
-            if stored.errors is not None:
-                yield "errors", weights - counts.max(axis=1), allowed
-            if stored.counts is not None:
-                order = claims.class_codes
-                yield "counts", counts[:, order] * (order >= 0), allowed
+    if stored.errors is not None and claims.rules.task == "classification":
+        yield "errors", weights * (1 - _class_shares(frontier).max(axis=1)), allowed
+    if stored.counts is not None and claims.rules.task == "classification":
+        order, counts = claims.class_codes, _class_shares(frontier) * weights[:, None]
+        yield "counts", counts[:, order] * (order >= 0), allowed
     if stored.impurity is not None:
         yield "impurity", _impurities(frontier, claims.rules), bound * scale
 

@@ -52,7 +52,8 @@ class Draft:
         }
         applied = [evolve(n, test=wide[p]) if p in wide else n for p, n in enumerate(nodes)]
         routes = Routes.of(applied)
-        route = routes.router(applied, Cells.of_columns(columns, routes.channels, len(table)))
+        cells = Cells.of_columns(columns, routes.channels, len(table), loosely=False)
+        route = routes.router(applied, cells)
         origins, arities = np.arange(len(nodes)), routes.arities.copy()
         return Draft(tree, rules, nodes, origins, arities, routes, route, wide)
 

@@ -167,10 +167,8 @@ class _Pruner:
             stuck = branches <= (UNKNOWN if self.rules.missing == "best-side" else UNSEEN)
             if stuck.any():
                 blocked.update(owners.take(layer.frontier.nodes[stuck]).tolist())
-            layer, owners = (
-                draft.below(layer, branches),
-                owners.repeat(draft.arities.take(layer.places)),
-            )
+            owners = owners.repeat(draft.arities.take(layer.places))
+            layer = draft.below(layer, branches)
         return [None if owner in blocked else total for owner, total in enumerate(totals)]
 
 

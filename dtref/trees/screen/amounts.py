@@ -21,6 +21,8 @@ GRID = 2.0**60
 """What a node's weight is scaled to when it is not a small whole number."""
 SAFETY = 8
 """The constant of the error bound."""
+SLIGHT = 2.0**-40
+"""More than the relative error of a penalty or a limit that is worked out in floats."""
 UNSURE = 1e200
 """A margin wider than any score."""
 

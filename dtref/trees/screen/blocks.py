@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
+from attrs import frozen
 
 from dtref.columns import Array
 from dtref.trees.keys import ranges
-from dtref.trees.screen.amounts import Sums
+from dtref.trees.screen.amounts import UNSURE, Sums
 from dtref.trees.screen.cuts import Cuts
 from dtref.trees.screen.running import Batch, Running
 
@@ -16,21 +17,35 @@ LEAST_CUTS = 4096
 LEAST_WIDTH = 64
 """With fewer cuts in all, or in the average lane, it is quicker to score every one."""
 LEAST_BLOCK = 8
+FEW_CLASSES = 3
+"""The most for which every corner of a block is tried."""
 MOST_KEPT = 1 / 3
 """Past this share of the blocks, picking their cuts out costs more than it saves."""
 
 
-def losses_within(
-    batch: Batch, lanes: Running, cuts: Cuts, reach: Array, ceiling: Array | None
-) -> Array:
-    """The loss of each cut. It may be infinite for one that is surely out of reach.
+@frozen(eq=False)
+class Reach:
+    """How much a cut may lose and still be wanted."""
 
-    That is a cut that loses over `reach` more than the best, or than the `ceiling`.
-    """
+    leeway: Array
+    """So much more than the best, at each node."""
+    pooled: bool
+    """Whether that is the best of all the node's features, rather than of its own."""
+    ceiling: Array | None
+    """No cut of a lane is wanted if its best loses more than this."""
+
+    def least(self, losses: Array, starts: Array) -> Array:
+        """The best of some losses, in lanes that begin at these places."""
+        least = np.minimum.reduceat(losses.min(axis=0) if self.pooled else losses, starts, axis=-1)
+        return np.asarray(np.minimum(least, UNSURE))
+
+
+def losses_within(batch: Batch, lanes: Running, cuts: Cuts, reach: Reach) -> Array:
+    """The loss of each cut. It may be infinite for one that is surely out of reach."""
     amounts, allowed = batch.amounts, cuts.allowed
     many = allowed.size >= LEAST_CUTS and allowed.shape[1] >= LEAST_WIDTH * len(lanes.starts)
     if many and amounts.labels is not None:
-        flat = _promising(batch, lanes, cuts, reach, ceiling)
+        flat = _promising(batch, lanes, cuts, reach)
         if flat is not None:
             loss = np.full(allowed.shape, np.inf)
             loss.ravel()[flat] = amounts.loss(*cuts.sides(flat))
@@ -40,15 +55,7 @@ def losses_within(
     return loss
 
 
-def least_of(losses: Array, starts: Array, pooled: bool) -> Array:
-    """The least loss in each lane or, if the features are `pooled`, at each node."""
-    least: Array = np.minimum.reduceat(losses.min(axis=0) if pooled else losses, starts, axis=-1)
-    return least
-
-
-def _promising(
-    batch: Batch, lanes: Running, cuts: Cuts, reach: Array, ceiling: Array | None
-) -> Array | None:
+def _promising(batch: Batch, lanes: Running, cuts: Cuts, reach: Reach) -> Array | None:
     """The flat places of the allowed cuts in blocks that stay in; `None` if too many do."""
     amounts = batch.amounts
     sizes, counts = _blocks(lanes.widths)
@@ -63,10 +70,9 @@ def _promising(
     bound = reduce(np.minimum, (amounts.loss(*s) for s in _extremes(low, high, whole)), first)
 
     tried = np.where(cuts.allowed.take(firsts, axis=1), first, np.inf)
-    pooled = whole.weight.ndim == 1 and not amounts.by_feature
-    best = least_of(tried, counts.cumsum() - counts, pooled)
-    best = best if ceiling is None else np.minimum(best, ceiling)
-    kept = ~(bound > (best + reach).repeat(counts, axis=-1))  # An empty branch may give NaN.
+    best = reach.least(tried, counts.cumsum() - counts)
+    bar = (best if reach.ceiling is None else np.minimum(best, reach.ceiling)) + reach.leeway
+    kept = ~(bound > bar.repeat(counts, axis=-1))  # An empty branch may give NaN.
     if np.count_nonzero(kept) > MOST_KEPT * kept.size:
         return None
     line, block = kept.nonzero()
@@ -93,10 +99,14 @@ def _extremes(low: Sums, high: Sums, whole: Sums) -> Iterator[tuple[Sums, Sums]]
     they move in. With many classes there are too many corners. Then the block's rows are left out
     of both branches, which can only lower their total impurity.
     """
-    if len(low.parts) > 3:
+    if len(low.parts) > FEW_CLASSES:
         yield low, whole - high
         return
-    for parts in islice(product(*zip(low.parts, high.parts, strict=True)), 1, None):
+    _, *corners = product(*zip(low.parts, high.parts, strict=True))  # The first is `low`.
+    for parts in corners:
         weight = reduce(np.add, parts)
-        left = Sums(weight, weight, list(parts))
-        yield left, whole - left
+        left = Sums(low.rows, weight, list(parts))  # A loss does not look at the rows.
+        yield (
+            left,
+            Sums(low.rows, whole.weight - weight, list(map(np.subtract, whole.parts, parts))),
+        )

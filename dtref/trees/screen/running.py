@@ -44,6 +44,12 @@ class Running:
         lines, positions = np.divmod(flat, self.ends.shape[1])
         return lines, self.starts.searchsorted(positions, "right") - 1
 
+    def lane_of(self, flat: Array) -> Array:
+        """The place of each such position's lane, in a flattened array with an entry for each."""
+        line, node = self.lanes(flat)
+        lane: Array = line * len(self.starts) + node
+        return lane
+
     def at(self, flat: Array, array: Array) -> Array:
         """An array's entries at such positions. One with a single line serves for every line."""
         return array.take(flat if array.ndim == 2 else flat % len(array))

@@ -8,6 +8,7 @@ from dtref.columns import Array
 from dtref.trees.cuts import has_thresholds
 from dtref.trees.groupings import is_multiway
 from dtref.trees.screen.amounts import Amounts
+from dtref.trees.screen.blocks import FEW_CLASSES
 from dtref.trees.screen.groups import best_groups
 from dtref.trees.screen.running import PIECE_CELLS, Batch
 from dtref.trees.screen.survivors import Survivors
@@ -44,7 +45,7 @@ def _scan_batch(batch: Batch, window: float) -> Iterator[Survivors]:
         alike = (ways == way).nonzero()[0]
         cells = len(batch.sizes) * int(widths.take(alike).max()) if way % 2 else len(batch.rows)
         # Where blocks rule out most cuts, a position costs little beside the calls for a piece.
-        light = not way % 2 and batch.amounts.labels is not None and batch.classes <= 3
+        light = not way and batch.amounts.labels is not None and batch.classes <= FEW_CLASSES
         step = max(1, PIECE_CELLS * (4 if light else 1) // cells)
         for first in range(0, len(alike), step):
             features = alike[first : first + step]

@@ -6,7 +6,7 @@ from attrs import frozen
 from dtref.columns import Array
 from dtref.exact.real import approximate
 from dtref.trees.limits import GUARD_SLACK, counts_in_average, gain_floor
-from dtref.trees.screen.amounts import Amounts
+from dtref.trees.screen.amounts import SLIGHT, Amounts
 from dtref.trees.screen.survivors import CUT, UNSCREENED, Survivors
 
 
@@ -37,7 +37,7 @@ def sift(found: Survivors, amounts: Amounts) -> Sifted:
     # A split gains no more than its node's impurity, so a large gain shows that to be large too.
     floor = gain_floor(amounts.weight, table, rules, approximate)
     floor = np.maximum(floor, approximate(rules.min_impurity))
-    needed = floor * amounts.unit_gain * (1 + 2.0**-40) + amounts.margin
+    needed = floor * amounts.unit_gain * (1 + SLIGHT) + amounts.margin
     sure = sifted.sure & (gain - penalty > needed.take(sifted.survivors.node))
     return Sifted(sifted.survivors, sure, sifted.guarded)
 
@@ -48,7 +48,7 @@ def _by_feature(found: Survivors, amounts: Amounts) -> Sifted:
         return Sifted(found, np.zeros(0, dtype=bool), np.zeros(nodes, dtype=bool))
     node, feature, kind = found.names[:3]
     total, information, penalty, _ = found.scores
-    unit, margin = amounts.unit_gain.take(node), amounts.margin.take(node) + penalty * 2.0**-40
+    unit, margin = amounts.unit_gain.take(node), amounts.margin.take(node) + penalty * SLIGHT
     screened = kind != UNSCREENED
     least_gain = np.where(screened, total - penalty - margin, -np.inf) / unit
     most_gain = (total - penalty + margin) / unit
