@@ -181,6 +181,16 @@ def test_a_scan_under_a_wide_tolerance(criterion, blocked, request):
         assert outcome(on) == outcome(off)
 
 
+def test_a_split_within_the_tolerance_of_a_rivals_weakest_nominee_is_right():
+    """x0 gains 0.0568. The two nominees of x1 gain 0.0801 and 0.0750."""
+    x0 = [14, 10, 9, 4, 13, 12, 3, 15, 11, 6, 7, 2, 0, 5, 1, 8]
+    x1 = [7, 13, 11, 4, 2, 9, 8, 10, 0, 5, 14, 12, 1, 3, 6, 15]
+    table = Table.of({"x0": x0, "x1": x1}, [int(row in (1, 5, 13, 15)) for row in range(16)])
+    tree, rules = {"x0": {"<= 4.5": 0, "> 4.5": 0}}, evolve(CART, tolerance=0.02, max_depth=1)
+    assert audit(tree, table, rules).ok
+    assert audit(tree, table, rules, screen=False).ok
+
+
 def test_a_limit_on_leaves_under_a_tolerance():
     """Here a node's best splits differ in gain by enough to change the order of growth."""
     random = Random("cart-multiway 21")

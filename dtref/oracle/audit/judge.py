@@ -125,6 +125,9 @@ def judge_split(hearing: Hearing, feature: str, branches: Array) -> Judgement:
         reason = f"it is split, but {_MUST_STOP[decision.stop]}"
         return hearing.finding("late-stop", "rounding" if noise else "wrong", reason)
 
+    tied = tuple(split.test for split in decision.best)
+    if any(same_rows(sample, best, feature, branches) for best in tied):
+        return tied
     column = sample.table.column(feature)
     test = as_candidate(sample, column, branches, rules)
     if isinstance(test, str):
@@ -152,10 +155,7 @@ def judge_split(hearing: Hearing, feature: str, branches: Array) -> Judgement:
         return hearing.finding(
             "late-stop", "wrong", f"it is split, but {_MUST_STOP['no_gain']}", own
         )
-    tied = [split.test for split in decision.best]
-    return tuple(
-        tied if any(same_rows(sample, t, feature, branches) for t in tied) else [*tied, test]
-    )
+    return (*tied, test)
 
 
 def _gain_lost(hearing: Hearing, own: Split) -> Impurity | None:
