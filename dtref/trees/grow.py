@@ -24,7 +24,6 @@ def grow(
     """The unpruned tree for the rows of one node."""
     contents, tests, level, first = [], [], start, 0
     while True:
-        contents.append(Contents.of(level, rules))
         places = level.may_split(rules).nonzero()[0]
         if not len(places) or level.depth - start.depth + 1 == rules.max_leaves:
             break
@@ -42,13 +41,16 @@ def grow(
                 active.sample(node).branches(test),
                 test.arity,
             )
-        places = first + places.take(split)
-        tests.append(Tests.of(active, places, picks.feature, codes, arities, branches, rules))
+        places = places.take(split)
+        contents.append(Contents.of(level, rules, inner=places))
+        tests.append(
+            Tests.of(active, first + places, picks.feature, codes, arities, branches, rules)
+        )
         first += len(level)
         level = active.divide(branches, arities, rules)
 
     table = start.table
-    nodes = Packed.of(table, rules, contents, tests)
+    nodes = Packed.of(table, rules, [*contents, Contents.of(level, rules)], tests)
     return Tree(nodes, features_of(table), table.target.name, nodes.classes, rules, level.rounded)
 
 

@@ -33,7 +33,8 @@ class Contents:
     """The weight of each class; the weighted sum of the target, in its units; or its median."""
 
     @staticmethod
-    def of(frontier: Frontier, rules: Rules) -> "Contents":
+    def of(frontier: Frontier, rules: Rules, inner: Array | None = None) -> "Contents":
+        """The `inner` nodes' sums are left at zero if `Packed` can add them up from below."""
         table = frontier.table
         units = np.full(len(frontier), table.unit) if frontier.units is None else frontier.units
         if rules.task == "classification":
@@ -42,9 +43,14 @@ class Contents:
             tallies = (frontier.sample(node).tally(rules.task) for node in range(len(frontier)))
             outcomes = np.array([t.weight and prediction(t, rules) for t in tallies], dtype=object)
         else:
-            values = table.target.integers[0].take(frontier.targets)
-            outcomes = frontier.sums(
-                values if frontier.weights is None else values * frontier.weights
+            summed = np.ones(len(frontier), dtype=bool)
+            if inner is not None and _adds_up(table, rules):
+                summed[inner] = False
+            nodes = frontier.select(summed.nonzero()[0])
+            values = table.target.integers[0].take(nodes.targets)
+            outcomes = np.zeros(len(frontier), dtype=object)
+            outcomes[summed] = nodes.sums(
+                values if nodes.weights is None else values * nodes.weights
             )
         return Contents(frontier.totals, units, outcomes)
 
@@ -98,6 +104,12 @@ class Tests:
         )
 
 
+def _adds_up(table: Table, rules: Rules) -> bool:
+    """Whether a node has a sum of targets that is its children's. Long sums are slow to take."""
+    whole_rows = rules.missing == "best-side" or not table.has_missing.any()
+    return whole_rows and rules.criterion in ("squared_error", "poisson")
+
+
 def _joined(kind: Any, parts: Sequence[Any]) -> Any:
     return kind(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(kind)))
 
@@ -129,6 +141,13 @@ class Packed(Lazy):
         regression = rules.task == "regression"
         classes, scale = ((), table.target.integers[1]) if regression else (table.target.labels, 1)
         whole: Contents = _joined(Contents, contents)
+        end = len(whole.outcomes)
+        for level in reversed(levels) if _adds_up(table, rules) else ():
+            firsts = end - level.arities.sum() + level.arities.cumsum() - level.arities
+            whole.outcomes[level.nodes], end = (
+                np.add.reduceat(whole.outcomes[:end], firsts),
+                firsts[0],
+            )
         for array in (*astuple(whole, recurse=False), *astuple(tests, recurse=False)):
             array.flags.writeable = False
         return Packed(rules, columns, classes, scale, whole, tests)
