@@ -529,3 +529,30 @@ def test_shared_weights_leave_machine_integers_before_they_can_overflow(weight, 
     node = Sample(line("ab"), np.arange(2), np.array([weight, weight]))
     child, _ = node.divide(np.array([0, UNKNOWN]), 2, ID3)
     assert (child.weights.dtype, child.weight) == (kind, 2 * weight)
+
+
+def test_a_tally_of_decimals_is_measured_in_their_own_unit():
+    tally = Sample.root(line([0.1, 0.7])).tally("regression")
+    assert tally.values == (Fraction(1, 10), Fraction(7, 10))
+    assert CRITERIA["squared_error"].of(tally) == Fraction(9, 100)
+    assert CRITERIA["absolute_error"].of(tally) == Fraction(3, 10)
+    assert CRITERIA["entropy"].name == "entropy"
+
+
+@pytest.mark.parametrize(
+    ("counts", "tolerance", "first"),
+    [
+        ((2, 3), 0.5, 1),
+        ((2, 3), 1, 0),
+        ((2, Fraction(9, 4)), 0.5, 0),
+        ((Fraction(9, 4), Fraction(5, 2)), 0.5, 0),
+    ],
+)
+def test_a_later_class_must_lead_by_more_than_the_tolerance(counts, tolerance, first):
+    assert plurality(counts, evolve(CART, tolerance=tolerance)) == first
+
+
+def test_a_slight_tolerance_widens_a_threshold_too():
+    (column,) = Table.of([[1], [1.05], [9]], list("aab")).features
+    rules = evolve(C45, threshold="training-value", tolerance=0.1, min_gap=1)
+    assert widened(column, Cut("x0", 1), rules) == Cut("x0", Fraction(105, 100))

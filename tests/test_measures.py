@@ -281,3 +281,8 @@ def test_xlog_takes_whole_numbers_and_fractions():
     found = [EXACT.xlog(x, y) for x, y in ((3, 3), (half, 3), (3, half), (half, half), (0, 0))]
     assert list(map(str, found)) == ["3*log2(3)", "log2(3)/2", "-3", "-1/2", "0"]
     assert EXACT.xlog(0, 0).terms == EXACT.xlog(3, 1).terms == ()
+
+
+def test_conditional_gini_counts_a_row_that_lacks_only_some_classes():
+    """Half the weight is in a row with a Gini of 1/2, and the rest is pure."""
+    assert dtref.conditional_gini([[1, 1, 0], [0, 0, 2]]) == Fraction(1, 4)
