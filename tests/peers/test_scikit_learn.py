@@ -143,13 +143,6 @@ def test_a_wrong_stored_figure_is_a_fault(array):
         ([0, 1, 2], [1e9 + 2, 1e9 + 2, 1e9 + 8], {}, "stored-value", "wrong"),
         ([0, 1], [1e9 + 8, 1e9 + 11], {}, "stored-value", "wrong"),
         ([[0, 0], [0, 1], [1, 0], [1, 1]], [0.1, 12.7, 12.7, 0.1], {}, "early-stop", "convention"),
-        (
-            [0, 0, 1, 1],
-            [20.3, 10.1, 10.1, 10.1],
-            {"criterion": "absolute_error"},
-            "early-stop",
-            "convention",
-        ),
         ([0, 1], [0, 2.0**-26], {}, "early-stop", "convention"),
         ([0, 2.0**-24], [0, 1], {}, "early-stop", "convention"),
         ([2**24, 2**24 + 1], [0, 1], {}, "early-stop", "convention"),
@@ -194,6 +187,15 @@ def test_poisson_with_fractional_weights_can_stop_short_of_a_split_that_gains():
     (finding,) = dtref.audit(model, dtref.Table.of(X, y, weights)).findings[:1]
     assert (finding.kind, finding.severity) == ("early-stop", "wrong")
     assert float(finding.shortfall) == pytest.approx((best - likelihood(x >= 0)) / weights.sum())
+
+
+def test_absolute_error_can_round_a_gain_of_zero_below_zero():
+    """The total error is 10.2 with or without the split. Only some releases take it."""
+    X, y = [[0], [0], [1], [1]], [20.3, 10.1, 10.1, 10.1]
+    model = DecisionTreeRegressor(criterion="absolute_error").fit(X, y)
+    found = dtref.audit(model, dtref.Table.of(X, y)).findings
+    expected = [("early-stop", "convention", 0)] * (model.tree_.node_count == 1)
+    assert [(f.kind, f.severity, f.shortfall) for f in found] == expected
 
 
 def test_a_stop_short_of_xor_is_a_fault_where_the_sums_are_exact():
