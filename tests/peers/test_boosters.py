@@ -16,6 +16,7 @@ from tests.peers.data import bundled
 pytestmark = pytest.mark.peers
 xgboost, lightgbm = map(pytest.importorskip, ["xgboost", "lightgbm"])
 
+XGBOOST_VERSION = tuple(map(int, xgboost.__version__.split(".")[:2]))
 XGBOOST = {
     "tree_method": "exact",
     "eta": 1,
@@ -296,11 +297,13 @@ def test_lightgbm_names_with_spaces_are_matched_by_name():
     assert report.tree.nodes[0].test.feature == "a b"
 
 
-def test_xgboost_leaves_a_light_root_at_its_starting_score():
+def test_xgboost_left_a_light_root_at_its_starting_score_until_3_4():
     X, y, weights = np.array([[0.0], [1]]), [2, 4], [0.25, 0.25]
     model = grown_by_xgboost(X, y, weights, min_child_weight=1, base_score=0.5)
-    (finding,) = dtref.audit(model, dtref.Table.of(X, y, weights)).findings
-    assert (finding.severity, finding.shortfall) == ("convention", 2.5)
+    prediction, losses = (0.5, [("convention", 2.5)]) if XGBOOST_VERSION < (3, 4) else (3, [])
+    assert model.predict(xgboost.DMatrix(X)).tolist() == [prediction] * 2
+    findings = dtref.audit(model, dtref.Table.of(X, y, weights)).findings
+    assert [(finding.severity, finding.shortfall) for finding in findings] == losses
 
 
 @pytest.mark.parametrize(("scale", "start"), [(1e-5, 0.5), (1e-2, -1000)])
