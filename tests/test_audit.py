@@ -117,6 +117,8 @@ def test_stopping_at_no_gain_is_wrong_unless_the_rules_say_so():
     [
         (Fraction(1, 3), []),
         (1 / 3, []),
+        (Fraction(1 / 3), []),
+        (Fraction(1, 3) + Fraction(1, 10**30), ["rounding"]),
         (0.3333333333, ["rounding"]),
         (0.3333, ["wrong"]),
         ("a", ["wrong"]),

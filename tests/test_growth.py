@@ -60,6 +60,16 @@ def test_xor_is_solved(preset, values):
     assert [test.feature for test in audit(tree, table).ties(0)] == ["x0", "x1"]
 
 
+@pytest.mark.parametrize("held", [lambda nodes: nodes, tuple], ids=["in arrays", "as records"])
+def test_the_shape_of_mitchells_tree(held):
+    tree = fit(datasets.load("playtennis"), ID3)
+    tree = evolve(tree, nodes=held(tree.nodes))
+    assert (tree.depth, tree.leaf_count) == (2, 5)
+    assert tree.parents == {1: 0, 2: 0, 3: 0, 4: 2, 5: 2, 6: 3, 7: 3}
+    paths = [[test.groups[branch][0] for test, branch in tree.path(p)] for p in (7, 4, 6, 1, 0)]
+    assert paths == [["Sunny", "Normal"], ["Rain", "Strong"], ["Sunny", "High"], ["Overcast"], []]
+
+
 def test_a_tree_2500_levels_deep(tmp_path):
     labels = [x % 2 for x in range(2501)]
     table = line(labels)

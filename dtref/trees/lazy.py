@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import overload
 
 from attrs import astuple, frozen
@@ -27,6 +28,11 @@ class Lazy(Sequence[Node]):
     @cached_property
     def routes(self) -> Routes:
         return Routes.of(self)
+
+    def links(self) -> list[tuple[int, ...]]:
+        children = tuple(self.routes.children.tolist())
+        ends = accumulate(self.routes.arities.tolist(), initial=0)
+        return [children[start:end] for start, end in pairwise(ends)]
 
     @overload
     def __getitem__(self, place: int) -> Node: ...

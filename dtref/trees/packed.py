@@ -54,6 +54,13 @@ class Contents:
             )
         return Contents(frontier.totals, units, outcomes)
 
+    def centre(self, node: int, scale: int, rules: Rules) -> Fraction:
+        """The mean or median at a node that has rows. `scale` is the unit of the target."""
+        outcome: Fraction = self.outcomes[node]
+        if rules.criterion == "absolute_error":
+            return outcome
+        return Fraction(outcome, int(self.weights[node]) * scale)
+
 
 @frozen(eq=False)
 class Tests:
@@ -223,12 +230,7 @@ class Packed(Lazy):
                 self.tests.nodes[self._first_children.searchsorted(place, "right") - 1]
             )
         if not self.classes:
-            median: Fraction = outcome
-            return (
-                median
-                if self.rules.criterion == "absolute_error"
-                else Fraction(outcome, weight * self.scale)
-            )
+            return self.contents.centre(place, self.scale, self.rules)
         if not self.rules.tolerance:
             return self.classes[int(outcome.argmax())]
         unit = int(self.contents.units[place])

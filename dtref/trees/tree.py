@@ -1,9 +1,9 @@
 """What a tree is: a flat sequence of nodes, so that no depth is too much for it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 from attrs import field, frozen
 
@@ -89,6 +89,14 @@ class Node:
     surrogates: tuple[Surrogate, ...] = ()
 
 
+@runtime_checkable
+class Linked(Protocol):
+    """Nodes that can give their shape without being made."""
+
+    def links(self) -> Sequence[Sequence[int]]:
+        """The children of each node."""
+
+
 @frozen
 class Feature:
     """A column that a tree was trained on."""
@@ -130,13 +138,18 @@ class Tree:
     def task(self) -> Task:
         return self.rules.task if self.rules else "classification"
 
+    @cached_property
+    def _links(self) -> Sequence[Sequence[int]]:
+        nodes = self.nodes
+        return nodes.links() if isinstance(nodes, Linked) else [node.children for node in nodes]
+
     def walk(self, start: int = 0) -> Iterator[tuple[int, int]]:
         """The place and depth of each node from `start` down, each before its children."""
         waiting = [(start, 0)]
         while waiting:
             place, depth = waiting.pop()
             yield place, depth
-            waiting += [(child, depth + 1) for child in reversed(self.nodes[place].children)]
+            waiting += [(child, depth + 1) for child in reversed(self._links[place])]
 
     @cached_property
     def depth(self) -> int:
@@ -145,22 +158,26 @@ class Tree:
 
     @cached_property
     def leaf_count(self) -> int:
-        return sum(not node.children for node in self.nodes)
+        return sum(not children for children in self._links)
 
     @cached_property
-    def _parents(self) -> dict[int, tuple[int, int]]:
-        return {
-            child: (place, branch)
-            for place, node in enumerate(self.nodes)
-            for branch, child in enumerate(node.children)
-        }
+    def parents(self) -> Mapping[int, int]:
+        """The place of the parent of each node but the root."""
+        return {child: place for place, children in enumerate(self._links) for child in children}
+
+    @cached_property
+    def _steps(self) -> dict[int, tuple[Test, int]]:
+        """The last step to a node, kept once `path` has met its parent, since paths overlap."""
+        return {}
 
     def path(self, place: int) -> tuple[tuple[Test, int], ...]:
         """The tests from the root down to a node, each with the branch taken."""
-        steps = []
+        steps, parents, known = [], self.parents, self._steps
         while place:
-            place, branch = self._parents[place]
-            test = self.nodes[place].test
-            assert test is not None
-            steps.append((test, branch))
+            if place not in known:
+                parent = self.nodes[parents[place]]
+                assert parent.test is not None
+                known |= {child: (parent.test, b) for b, child in enumerate(parent.children)}
+            steps.append(known[place])
+            place = parents[place]
         return tuple(reversed(steps))

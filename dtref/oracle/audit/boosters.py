@@ -17,7 +17,7 @@ from attrs import evolve, field, frozen
 from dtref.formats.models import Model
 from dtref.formats.models.xgboost import LEAST_GAIN
 from dtref.measures import mean, variance
-from dtref.oracle.audit.judge import Hearing, rounding_bound
+from dtref.oracle.audit.judge import rounding_bound
 from dtref.oracle.audit.levels import levels
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import ON_THE_LIMIT
@@ -25,6 +25,7 @@ from dtref.trees import Rules, Sample
 from dtref.trees.cuts import allowed_cuts, cut_between
 from dtref.trees.limits import gain_floor, sizes_by_value
 from dtref.trees.prune.steps import children_first
+from dtref.trees.screen import decide_quickly
 from dtref.trees.splits import evaluate
 
 _FLOATS = "the program's floats cannot tell gains this close, so far from its starting score"
@@ -129,14 +130,14 @@ class Appeal:
     def _offered(self, place: int) -> Mapping[str, Fraction]:
         """Each feature's best gain, among the splits whose branches are surely heavy enough."""
         sample = self._samples[place]
-        contests: Any = Hearing.of(place, sample, self._tight).decision.contests
+        contests: Any = decide_quickly(sample, self._tight).contests
         return {c.feature: sample.weight * c.nominees[0].gain for c in contests if c.nominees}
 
     def _dropped(self, place: int) -> set[str]:
         """The features that LightGBM may have given up on the way to a node."""
         dropped: set[str] = set()
         while place and not self._is_xgboost:
-            place = self._parents[place]
+            place = self.model.tree.parents[place]
             offers, least = self._offered(place), self._floor(place) + self._noise(place)
             dropped |= {name for name in self.model.table.names if offers.get(name, 0) <= least}
         return dropped
@@ -152,7 +153,7 @@ class Appeal:
             return floor
         place, rivals, on_the_way = leaf, [], math.inf
         while place:
-            fork = self._parents[place]
+            fork = tree.parents[place]
             others = (self._weakest[child] for child in tree.nodes[fork].children if child != place)
             rivals += [gain for gain in others if gain < on_the_way]
             place, on_the_way = fork, min(on_the_way, float(self._gain(fork) - self._noise(fork)))
@@ -220,8 +221,3 @@ class Appeal:
     def _samples(self) -> Mapping[int, Sample]:
         found = levels(self.model.tree, self.model.table.seen_by(self.rules), self.rules)
         return {place: node.sample for level in found for place, node in level.nodes().items()}
-
-    @cached_property
-    def _parents(self) -> Mapping[int, int]:
-        nodes = enumerate(self.model.tree.nodes)
-        return {child: place for place, node in nodes for child in node.children}

@@ -14,7 +14,7 @@ from dtref.exact import Rational
 from dtref.exact.real import approximate
 from dtref.formats.models.model import Model
 from dtref.formats.values import read_number
-from dtref.oracle.audit.leaves import judge_class, judge_number
+from dtref.oracle.audit.leaves import judge_class, judge_number, stands_for
 from dtref.oracle.audit.levels import Level
 from dtref.oracle.audit.report import Finding
 from dtref.oracle.audit.splits import Result
@@ -97,19 +97,16 @@ class Claims:
 
     def _numbers(self, level: Level, judged: Array, said: Array) -> Iterator[Result]:
         """A number that is plainly the mean is passed over."""
-        frontier, median = level.frontier, self.rules.criterion == "absolute_error"
         chosen = (judged & ~self._plain(level, said)).nonzero()[0]
         if not len(chosen):
             return
-        nodes = frontier.select(chosen)
+        nodes = level.frontier.select(chosen)
         contents, scale = Contents.of(nodes, self.rules), self.table.target.integers[1]
         for node, place in enumerate(level.places.take(chosen).tolist()):
             number = _number(self.model.tree.nodes[place].prediction)
-            if number is not None and not median:
-                top, bottom = contents.outcomes[node], int(contents.weights[node]) * scale
-                if top * number.denominator == bottom * number.numerator:
-                    continue
-            yield place, judge_number(place, nodes.sample(node), number, self.rules)
+            centre = contents.centre(node, scale, self.rules)
+            if number is None or not stands_for(number, centre):
+                yield place, judge_number(place, nodes.sample(node), number, centre, self.rules)
 
     @np.errstate(all="ignore")
     def _plain(self, level: Level, said: Array) -> Array:

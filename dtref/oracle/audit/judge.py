@@ -55,6 +55,11 @@ class Hearing:
 
     @staticmethod
     def of(place: int, sample: Sample, rules: Rules, screen: bool = True) -> "Hearing":
+        """One that has each feature's best splits, unless the best of all are enough."""
+        if screen and not rules.compares_features:
+            brief = Hearing.brief(place, sample, rules)
+            if brief.decision.best:
+                return brief
         slack = rounding_bound(rules) * CRITERIA[rules.criterion].of(sample.tally(rules.task))
         within = approximate(slack) if rules.compares_features else 0
         decision = decide_quickly(sample, rules, within) if screen else decide(sample, rules)

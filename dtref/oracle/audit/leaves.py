@@ -1,14 +1,14 @@
 """Exact judgements of one leaf's prediction."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from attrs import evolve
 
 from dtref.exact import Rational, exact
 from dtref.exact.real import approximate
-from dtref.measures import mean, variance
+from dtref.measures import variance
 from dtref.measures.spread import medians
 from dtref.oracle.audit.judge import Judgement, Ties, rounding_bound
 from dtref.oracle.audit.report import Finding, Severity
@@ -32,26 +32,42 @@ def judge_class(place: int, sample: Sample, code: int, rules: Rules) -> Judgemen
     return _wrong_leaf(place, near, reason, best, "weight", own, most)
 
 
-def judge_number(place: int, sample: Sample, said: Rational | None, rules: Rules) -> Judgement:
-    """Is this the mean, or a median? The nearest float to it is."""
-    tally: Any = sample.tally(rules.task)
-    name = "median" if rules.criterion == "absolute_error" else "mean"
-    low = high = tally.measured(mean)
-    if name == "median":
-        low, high = medians(tally.values, tally.counts)
+def judge_number(
+    place: int, sample: Sample, said: Rational | None, centre: Rational, rules: Rules
+) -> Judgement:
+    """Is this the rows' `centre`: their mean, or one of their medians?"""
+    name, low, high = "mean", centre, centre
+    if rules.criterion == "absolute_error":
+        tally: Any = sample.tally(rules.task)
+        name, (low, high) = "median", medians(tally.values, tally.counts)
     if said is None:
         return Finding(place, "wrong-leaf", "wrong", "it predicts no number", best=(low,))
-    right = min(max(Fraction(said), low), high)
-    nearest = approximate(right)
-    if said == right or (np.isfinite(nearest) and said in (Fraction(nearest), exact(nearest))):
+    right = Fraction(min(max(said, low), high))
+    if stands_for(said, right):
         return ()
-    # A sum in floats errs in proportion to the size of its terms, however alike they are.
-    target, error = sample.table.target, abs(right - said)
-    size = Fraction(max(-tally.scaled[0], tally.scaled[-1]) * (len(sample) + 64), tally.scale << 52)
-    if rules.target_precision == "float32":
-        size = Fraction(max(-target.number(0), target.number(len(target.levels) - 1)), 2**20)
-    near = error <= size or error**2 <= rounding_bound(rules) ** 2 * tally.measured(variance, 2)
+    near = _is_rounding(abs(right - said), sample, rules)
     return _wrong_leaf(place, near, f"it is not the {name}", (right,), name, said, right)
+
+
+def stands_for(said: Rational, right: Rational) -> bool:
+    """Whether it is the right number, the float nearest to that, or the decimal of that float."""
+    nearest = approximate(right)
+    if approximate(said) != nearest or not math.isfinite(nearest):
+        return said == right
+    return said.as_integer_ratio() == nearest.as_integer_ratio() or said in (right, exact(nearest))
+
+
+def _is_rounding(error: Rational, sample: Sample, rules: Rules) -> bool:
+    """A sum in floats errs in proportion to the size of its terms, however alike they are."""
+    target = sample.table.target
+    integers, scale = target.integers
+    if rules.target_precision == "float32":
+        size = Fraction(max(-integers[0], integers[-1]), scale << 20)
+    else:
+        largest = max(map(abs, integers.take(target.codes.take(sample.rows)).tolist()))
+        size = Fraction(largest * (len(sample) + 64), scale << 52)
+    bound = rounding_bound(rules)
+    return error <= size or error**2 <= bound**2 * sample.tally(rules.task).measured(variance, 2)
 
 
 def _wrong_leaf(
