@@ -99,17 +99,12 @@ def chain():
     return fitting(np.arange(5000.0)[:, None], np.arange(5000) % 2, "gini", with_xgboost=False)
 
 
-def auditing(estimator):
-    regression = estimator is DecisionTreeRegressor
-    X, y = (
-        datasets.make_friedman1(100_000, 20, noise=1, random_state=0)
-        if regression
-        else classes(100_000, 20)
-    )
-    model = estimator(random_state=0).fit(X, y)
+def auditing(estimator, generator, **settings):
+    X, y = generator(100_000, 20)
+    model = estimator(random_state=0, **settings).fit(X, y)
     return (
         lambda: dtref.audit(model, dtref.Table.of(X, y)),
-        {"scikit-learn's fit": lambda: estimator().fit(X, y)},
+        {"scikit-learn's fit": lambda: estimator(**settings).fit(X, y)},
     )
 
 
@@ -218,12 +213,17 @@ def cases():
         yield f"Small table: {name.replace('_', ' ')}", 1 / 3, partial(bundled, name)
     yield "J48, 100,000 × 20", 10, partial(j48, 100_000, 20, 0)
     yield "J48, 20,000 × 10, 5% missing", 1, partial(j48, 20_000, 10, 0.05)
-    yield "Audit of a full tree, 100,000 × 20", 2, partial(auditing, DecisionTreeClassifier)
-    yield (
-        "Audit of a full regression tree, 100,000 × 20",
-        2,
-        partial(auditing, DecisionTreeRegressor),
-    )
+    classifier = partial(auditing, DecisionTreeClassifier, classes)
+    yield "Audit of a full tree, 100,000 × 20", 2, classifier
+    curved = partial(datasets.make_friedman1, noise=1, random_state=0)
+    linear = partial(datasets.make_regression, noise=20, random_state=5)
+    for name, generator, settings in (
+        ("full regression tree", curved, {}),
+        ("full regression tree with a finding", linear, {}),
+        ("regression tree, 5 rows a leaf", linear, {"min_samples_leaf": 5}),
+    ):
+        regressor = partial(auditing, DecisionTreeRegressor, generator, **settings)
+        yield f"Audit of a {name}, 100,000 × 20", 2, regressor
     yield "`predict`, 1,000,000 rows", 1 / 3, predicting
     yield "`float(entropy(counts))`, 1,000 calls", 5, entropies
     yield "Mutual information, 1,000,000 integers", 5, partial(information, False)
