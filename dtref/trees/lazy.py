@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import overload
 
 from attrs import astuple, frozen
@@ -31,8 +30,8 @@ class Lazy(Sequence[Node]):
 
     def links(self) -> list[tuple[int, ...]]:
         children = tuple(self.routes.children.tolist())
-        ends = accumulate(self.routes.arities.tolist(), initial=0)
-        return [children[start:end] for start, end in pairwise(ends)]
+        spans = zip(self.routes.firsts.tolist(), self.routes.arities.tolist(), strict=True)
+        return [children[first : first + arity] for first, arity in spans]
 
     @overload
     def __getitem__(self, place: int) -> Node: ...

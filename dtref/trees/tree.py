@@ -166,18 +166,15 @@ class Tree:
         return {child: place for place, children in enumerate(self._links) for child in children}
 
     @cached_property
-    def _steps(self) -> dict[int, tuple[Test, int]]:
-        """The last step to a node, kept once `path` has met its parent, since paths overlap."""
-        return {}
+    def _branches(self) -> Mapping[int, int]:
+        return {child: branch for children in self._links for branch, child in enumerate(children)}
 
     def path(self, place: int) -> tuple[tuple[Test, int], ...]:
         """The tests from the root down to a node, each with the branch taken."""
-        steps, parents, known = [], self.parents, self._steps
+        steps = []
         while place:
-            if place not in known:
-                parent = self.nodes[parents[place]]
-                assert parent.test is not None
-                known |= {child: (parent.test, b) for b, child in enumerate(parent.children)}
-            steps.append(known[place])
-            place = parents[place]
+            place, branch = self.parents[place], self._branches[place]
+            test = self.nodes[place].test
+            assert test is not None
+            steps.append((test, branch))
         return tuple(reversed(steps))
